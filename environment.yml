@@ -4,11 +4,15 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - alembic>=1.13
+  - cloudpickle>=3.0
   - filelock>=3.16
   - ipykernel>=6.29
+  - ipython>=8.18
   - ipywidgets>=8.1.5
   - jinja2>=3.1.4
   - jupyterlab>=4.3
+  - llvmlite>=0.44
   - markdown-it-py>=3.0
   - matplotlib-base>=3.10
   - msgspec>=0.19
@@ -25,6 +29,8 @@ dependencies:
   - python-calamine>=0.4
   - scikit-learn>=1.6.1
   - scipy>=1.14.1
+  - sqlalchemy>=2.0
   - tqdm>=4.67
+  - traitlets>=5.14
   - typer>=0.16
   - xgboost>=3.1.1

@@ -1,11 +1,13 @@
 """A hands-on course on explaining a credit score, auditing it, and finding structure in data."""
 
+import secrets
 from typing import Any
 
 from coursekit import checking, exercises
-from coursekit.checking import CheckFailed, Exercise, NotAttempted
+from coursekit.checking import ByHand, CheckFailed, Exercise, NotAttempted
+from coursekit.checking.worked import show_markdown
 
-__all__ = ["CheckFailed", "NotAttempted", "check", "hint"]
+__all__ = ["CheckFailed", "NotAttempted", "check", "hint", "practice"]
 
 
 def check(exercise: str | Exercise, answer: Any, *, hidden: bool = False) -> None:
@@ -13,13 +15,17 @@ def check(exercise: str | Exercise, answer: Any, *, hidden: bool = False) -> Non
 
     With `hidden`, a function is tried on other cases, drawn from the seed in COURSEKIT_SEED.
     """
-    checking.check(_resolve(exercise), answer, hidden=hidden)
+    checking.check(exercises.find(exercise, hidden=hidden), answer, hidden=hidden)
 
 
 def hint(exercise: str | Exercise) -> None:
     """Show the exercise's hints, one more at each call."""
-    checking.hint(_resolve(exercise))
+    checking.hint(exercises.find(exercise))
 
 
-def _resolve(exercise: str | Exercise) -> Exercise:
-    return exercise if isinstance(exercise, Exercise) else exercises.find(exercise)
+def practice(exercise: str | Exercise, seed: int | str | None = None) -> ByHand:
+    """Show and return a new problem of the same kind as a hand-worked exercise."""
+    kind = exercises.find_by_hand(exercise)
+    problem = kind.problem(secrets.token_hex(4) if seed is None else str(seed))
+    show_markdown(problem.statement_text())
+    return problem

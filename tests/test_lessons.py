@@ -7,6 +7,7 @@ import pytest
 from nbgrader.utils import is_grade, is_solution
 
 from coursekit import exercises
+from coursekit.checking import Code
 from coursekit.locations import lesson_notebooks, masters_dir
 
 MASTERS = lesson_notebooks(masters_dir())
@@ -18,13 +19,14 @@ def cells(request):
     return nbformat.read(MASTERS[request.param], as_version=4).cells
 
 
-def test_five_graded_exercises_each_with_a_hidden_test(cells):
+def test_five_graded_exercises_and_a_hidden_test_for_each_function(cells):
     tests = [c for c in cells if is_grade(c) and not is_solution(c) and c.metadata.nbgrader.points]
     assert len(tests) >= 5
     for cell in tests:
-        visible, hidden = cell.source.split("### BEGIN HIDDEN TESTS")
-        assert CHECK.findall(visible) == CHECK.findall(hidden) != []
-        assert "hidden=True" in hidden and "hidden=True" not in visible
+        visible, _, hidden = cell.source.partition("### BEGIN HIDDEN TESTS")
+        functions = [n for n in CHECK.findall(visible) if isinstance(exercises.find(n), Code)]
+        assert CHECK.findall(visible) and CHECK.findall(hidden) == functions
+        assert hidden.count("hidden=True") == len(functions) and "hidden=True" not in visible
 
 
 def test_written_questions_have_rubrics(cells):

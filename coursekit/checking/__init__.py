@@ -1,17 +1,24 @@
 """The check engine: it judges an answer and names its mistake. It knows no lesson."""
 
+from coursekit.checking.by_hand import ByHand
 from coursekit.checking.choice import Choice
 from coursekit.checking.code import Code
-from coursekit.checking.engine import CheckFailed, NotAttempted, check, hint
-from coursekit.checking.exercise import Exercise, Flaw, Mistake
-from coursekit.checking.inspection import Inspection
+from coursekit.checking.dice import Dice
+from coursekit.checking.engine import CheckFailed, NotAttempted, check, hint, judge
+from coursekit.checking.exercise import Exercise, Mistake
+from coursekit.checking.inspection import Flaw, Inspection
 from coursekit.checking.numbers import Numbers
 from coursekit.checking.results import Parts, Unreadable, keyed, several, single
+from coursekit.checking.verdict import Verdict
+from coursekit.checking.worked import Block, Table
 
 __all__ = [
+    "Block",
+    "ByHand",
     "CheckFailed",
     "Choice",
     "Code",
+    "Dice",
     "Exercise",
     "Flaw",
     "Inspection",
@@ -19,9 +26,12 @@ __all__ = [
     "NotAttempted",
     "Numbers",
     "Parts",
+    "Table",
     "Unreadable",
+    "Verdict",
     "check",
     "hint",
+    "judge",
     "keyed",
     "several",
     "single",

@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.checking.exercise import Exercise, Flaw, refuse_blanks
+from coursekit.checking.exercise import Exercise
+from coursekit.checking.results import Unreadable
+from coursekit.checking.verdict import Part, Verdict
+from coursekit.messages import message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,21 +26,31 @@ class Choice(Exercise):
     def as_answer(self, stored: Any) -> Any:
         return {**self.reference, **stored} if isinstance(stored, Mapping) else stored
 
-    def judge(self, answer: Any, seed: str) -> str:
-        refuse_blanks(answer)
-        expected, received = self._picks(self.reference), self._picks(answer)
-        if missing := [item for item in expected if item not in received]:
-            if not isinstance(self.reference, Mapping):
-                raise Flaw(f"answer with just one of: {self._listing()}.")
-            raise Flaw(f"answer with a dict that has an entry for: {', '.join(missing)}.")
+    def judge(self, answer: Any, seed: str) -> Verdict:
+        if blank := self.unfinished(answer):
+            return blank
+        expected = self._picks(self.reference)
+        try:
+            received = self._picks(answer)
+        except Unreadable as error:
+            return self.wrong(error.message)
+        missing = [item for item in expected if item not in received]
+        if missing and isinstance(self.reference, Mapping):
+            said = message("Answer with a dict that has an entry for: {items}.", items=missing)
+            return self.wrong(said)
+        if missing:
+            return self.wrong(
+                message("Answer with just one of: {options}.", options=self._quoted())
+            )
         wrong = [item for item in expected if received[item] != expected[item]]
         if not wrong:
-            return ""
-        again = f"Look again at: {', '.join(wrong)}." if isinstance(self.reference, Mapping) else ""
-        for mistake in self.mistakes:
-            if self._picks(mistake.answer).items() <= received.items():
-                raise Flaw(again, mistake.id)
-        raise Flaw(f"not right yet. {again}".strip())
+            return Verdict(self.id, "right")
+        shared = [m.id for m in self.mistakes if self._picks(m.answer).items() <= received.items()]
+        if not isinstance(self.reference, Mapping):
+            return self.wrong(mistakes=shared[:1])
+        parts = tuple(Part(item, item not in wrong) for item in expected)
+        again = message("Look again at: {items}.", items=wrong)
+        return self.wrong(again, mistakes=shared[:1], parts=parts)
 
     def _picks(self, answer: Any) -> dict[str, str]:
         picks = answer.items() if hasattr(answer, "items") else [("", answer)]
@@ -49,10 +62,16 @@ class Choice(Exercise):
         for option in self.options:
             if _plain(option) == _plain(str(pick)):
                 return option
-        raise Flaw(f"{pick!r} is not one of the options: {self._listing()}.")
+        raise Unreadable(
+            message(
+                "{pick} is not one of the options: {options}.",
+                pick=repr(pick),
+                options=self._quoted(),
+            )
+        )
 
-    def _listing(self) -> str:
-        return ", ".join(f'"{option}"' for option in self.options)
+    def _quoted(self) -> list[str]:
+        return [f'"{option}"' for option in self.options]
 
 
 def _plain(text: str) -> str:

@@ -2,18 +2,17 @@
 
 import contextlib
 import inspect
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from coursekit.checking.exercise import Blank, Exercise, Flaw
+from coursekit.checking.exercise import Exercise
 from coursekit.checking.results import Parts, Reader, Unreadable, close, show
-from coursekit.checking.trial import Case, Trial, attempt, is_empty, student_line
-
-WRITE_IT = "Write the function's body, and run that cell again."
+from coursekit.checking.trial import Case, Trial, attempt, is_empty, raised
+from coursekit.checking.verdict import FailingCase, Part, Verdict
+from coursekit.messages import Message, message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +26,7 @@ class Code(Exercise):
     # Maps all the right results of a case to one, where signs, labels or ties are free.
     canonical: Callable[..., Parts] | None = None
     # Each takes the parts and the case's arguments, and returns a sentence when it is broken.
-    invariants: Sequence[Callable[..., str | None]] = ()
+    invariants: Sequence[Callable[..., str | Message | None]] = ()
     rtol: float = 1e-5
     atol: float = 1e-8
 
@@ -35,30 +34,34 @@ class Code(Exercise):
         rng = np.random.default_rng(list(seed.encode()))
         return [self.example, *(self.generate(rng, size) for size in range(self.sizes))]
 
-    def judge(self, answer: Any, seed: str) -> str:
+    def judge(self, answer: Any, seed: str) -> Verdict:
+        write_it = message("Write the function's body, and run that cell again.")
         if answer is ... or is_empty(answer):
-            raise Blank(WRITE_IT)
+            return Verdict(self.id, "blank", (write_it,))
         if not callable(answer):
-            raise Flaw(f"pass the function itself, without calling it. Received: {show(answer)}")
+            said = message(
+                "Pass the function itself, without calling it. Received: {value}",
+                value=show(answer),
+            )
+            return self.wrong(said)
         cases = self.cases(seed)
         expected = [self._expected(case) for case in cases]
         trials = [attempt(answer, case, self.read) for case in cases]
         if all(isinstance(trial.failure, NotImplementedError) for trial in trials):
-            raise Blank(f"{WRITE_IT} Remove the line `raise NotImplementedError()`.")
+            remove = message("Remove the line `raise NotImplementedError()`.")
+            return Verdict(self.id, "blank", (write_it, remove))
         failing = [
             i for i, case in enumerate(cases) if not self._same(expected[i], trials[i], case)
         ]
         if not failing:
-            return f" on all {len(cases)} cases"
-        first = failing[0]
-        evidence = self._evidence(expected[first], trials[first], cases[first], first == 0)
+            return Verdict(self.id, "right", cases=len(cases))
+        matching = []
         # An exception alone says too little about its cause to name a mistake.
-        if all(trials[i].parts is None for i in failing):
-            raise Flaw(evidence)
-        matching = [m.id for m in self.mistakes if self._behaves_like(m.answer, trials, cases)]
-        if len(matching) != 1:
-            raise Flaw(evidence)
-        raise Flaw(evidence[0].upper() + evidence[1:], matching[0])
+        if any(trials[i].parts is not None for i in failing):
+            matching = [m.id for m in self.mistakes if self._behaves_like(m.answer, trials, cases)]
+        first = failing[0]
+        named = matching if len(matching) == 1 else []
+        return self._failed(expected[first], trials[first], cases[first], first == 0, named)
 
     def _expected(self, case: Case) -> Trial:
         trial = attempt(self.reference, case, self.read)
@@ -90,55 +93,55 @@ class Code(Exercise):
             if name not in theirs or not close(ours[name], theirs[name], self.rtol, self.atol)
         ]
 
-    def _evidence(self, expected: Trial, trial: Trial, case: Case, is_example: bool) -> str:
+    def _failed(
+        self, expected: Trial, trial: Trial, case: Case, is_example: bool, mistakes: list[str]
+    ) -> Verdict:
         names = list(inspect.signature(self.reference).parameters)
-        where = "on the worked example" if is_example else "the worked example passes, but below"
-        if trial.parts is None or expected.parts is None:
-            lines = [f"{where}, your function {_failure(trial.failure, names)}"]
-        elif wrong := self._differing(expected.parts, trial.parts, case):
-            lines = self._differences(where, wrong, expected.parts, trial.parts, case)
-        else:
-            lines = [f"{where}, your result is right."]
-        if trial.changed:
-            changed = ", ".join(names[position] for position in trial.changed)
-            lines.append(f"It changes the caller's {changed} in place: work on a copy.")
-        lines += ["Input:", *map(_entry, names, case)]
-        if trial.printed:
-            lines += ["It printed:", textwrap.indent(trial.printed[:500].rstrip(), "  ")]
-        return "\n".join(lines)
+        inputs = {name: show(value) for name, value in zip(names, case, strict=False)}
+        evidence: dict[str, Any] = {"case": FailingCase(is_example, inputs, trial.printed[:500])}
+        said: list[str | Message] = []
+        if isinstance(trial.failure, Unreadable):
+            said = [trial.failure.message]
+        elif trial.failure:
+            evidence["raised"] = raised(trial.failure)
+            if not evidence["raised"].line:
+                said = [message("It must take ({parameters}).", parameters=names)]
+        elif expected.parts and trial.parts:
+            wrong = self._differing(expected.parts, trial.parts, case)
+            evidence["parts"] = tuple(
+                Part(name, name not in wrong, show(ours), show(trial.parts.get(name)))
+                for name, ours in expected.parts.items()
+            )
+            said = self._remarks(wrong, expected.parts, trial.parts, case)
+        if changed := [names[position] for position in trial.changed]:
+            said.append(
+                message("It changes the caller's {names} in place: work on a copy.", names=changed)
+            )
+        return self.wrong(*said, mistakes=mistakes, **evidence)
 
-    def _differences(
-        self, where: str, wrong: list[str], expected: Parts, received: Parts, case: Case
-    ) -> list[str]:
-        right = [name for name in expected if name not in wrong]
-        lines = [f"{where}, your result is off in: {', '.join(wrong)}."]
-        lines[0] += f" Right: {', '.join(right)}." if right else ""
-        for name in [name for name in wrong if name in expected and name in received][:4]:
-            ours, theirs = expected[name], received[name]
-            lines += [_entry(f"{name}, expected", ours), _entry(f"{name}, received", theirs)]
-            if ours.ndim == 0 and theirs.size != 1:
-                lines.append(f"One number is expected, not an array of shape {theirs.shape}.")
-            elif np.squeeze(ours).shape != np.squeeze(theirs).shape:
-                note = ": it is transposed" if theirs.shape[::-1] == ours.shape else ""
-                lines.append(f"The shape should be {ours.shape}, not {theirs.shape}{note}.")
-            elif np.isfinite(ours).all() and not np.isfinite(theirs).all():
-                lines.append("A NaN or an infinity often comes from dividing by 0, or log(0).")
-        if _shapes(expected) == _shapes(received):
-            lines += filter(None, (invariant(received, *case) for invariant in self.invariants))
-        return lines
+    def _remarks(
+        self, wrong: list[str], expected: Parts, received: Parts, case: Case
+    ) -> list[str | Message]:
+        remarks = [_remark(expected[name], received[name]) for name in wrong if name in received]
+        if wrong and _shapes(expected) == _shapes(received):
+            remarks += [invariant(received, *case) for invariant in self.invariants]
+        return list(dict.fromkeys(filter(None, remarks)))
 
 
 def _shapes(parts: Parts) -> dict[str, tuple[int, ...]]:
     return {name: part.shape for name, part in parts.items()}
 
 
-def _entry(name: str, value: Any) -> str:
-    return f"  {name} = " + show(value).replace("\n", "\n" + " " * (len(name) + 5))
-
-
-def _failure(error: BaseException | None, parameters: list[str]) -> str:
-    assert error is not None
-    if isinstance(error, Unreadable):
-        return f"returns {error}" + ("" if str(error).endswith("?") else ".")
-    raised = f"raises {type(error).__name__}: {str(error)[:300]}"
-    return f"{raised}\n" + (student_line(error) or f"It must take ({', '.join(parameters)}).")
+def _remark(ours: np.ndarray, theirs: np.ndarray) -> str | Message | None:
+    shapes = {"expected": str(ours.shape), "received": str(theirs.shape)}
+    if ours.ndim == 0 and theirs.size != 1:
+        return message("One number is expected, not an array of shape {received}.", **shapes)
+    if np.squeeze(ours).shape == np.squeeze(theirs).shape:
+        if np.isfinite(ours).all() and not np.isfinite(theirs).all():
+            return message("A NaN or an infinity often comes from dividing by 0, or log(0).")
+        return None
+    if theirs.shape[::-1] == ours.shape:
+        return message(
+            "The shape should be {expected}, not {received}: it is transposed.", **shapes
+        )
+    return message("The shape should be {expected}, not {received}.", **shapes)

@@ -1,65 +1,71 @@
-"""Turns an exercise's verdict into what the student sees."""
+"""Judges an answer, and shows the verdict: printed when it is right, and raised when it is not."""
 
 import contextlib
 import io
 import os
-import textwrap
 import warnings
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from coursekit.checking.exercise import Blank, Exercise, Flaw
+from coursekit.checking.code import Code
+from coursekit.checking.exercise import Exercise
+from coursekit.checking.text import as_text, wrapped
+from coursekit.checking.verdict import Verdict
+from coursekit.messages import _
 
-_hints_shown: Counter[str] = Counter()
+# Each is told of every check: the exercise, the answer and the verdict. The grader listens here.
+listeners: list[Callable[[Exercise, Any, Verdict], None]] = []
+_hints_shown: Counter[tuple[str, int]] = Counter()
 
 
 class CheckFailed(AssertionError):
     """A wrong answer. `mistake` is the id of the diagnosed mistake, or None."""
 
-    def __init__(self, message: str, exercise: str = "", mistake: str | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        exercise: str = "",
+        mistake: str | None = None,
+        verdict: Verdict | None = None,
+    ) -> None:
         super().__init__(message)
-        self.exercise, self.mistake = exercise, mistake
+        self.exercise, self.mistake, self.verdict = exercise, mistake, verdict
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of a traceback, which would be about our code."""
-        return _wrapped(str(self)).splitlines()
+        return wrapped(str(self)).splitlines()
 
 
 class NotAttempted(CheckFailed):
     """An exercise whose stub is untouched."""
 
 
-def check(exercise: Exercise, answer: Any, *, hidden: bool = False) -> None:
+def judge(exercise: Exercise, answer: Any, *, hidden: bool = False) -> Verdict:
+    """Shows nothing. Only a function has other cases, so `hidden` changes nothing for the rest."""
+    hidden = hidden and isinstance(exercise, Code)
     seed = f"hidden {os.environ.get('COURSEKIT_SEED', '')}" if hidden else "visible"
-    try:
-        # nbgrader gives no points to a cell that writes to stderr, even a harmless warning.
-        with contextlib.redirect_stderr(io.StringIO()), warnings.catch_warnings(action="ignore"):
-            confirmation = exercise.judge(answer, f"{exercise.id} {seed}")
-    except Blank as blank:
-        raise NotAttempted(f"{exercise.id}: not attempted yet. {blank}", exercise.id) from None
-    except Flaw as flaw:
-        raise CheckFailed(_diagnosis(exercise, flaw), exercise.id, flaw.mistake) from None
-    print(f"{exercise.id}: correct{', hidden test too' if hidden else confirmation}.")
+    # nbgrader gives no points to a cell that writes to stderr, even a harmless warning.
+    with contextlib.redirect_stderr(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        return replace(exercise.judge(answer, f"{exercise.id} {seed}"), hidden=hidden)
+
+
+def check(exercise: Exercise, answer: Any, *, hidden: bool = False) -> None:
+    verdict = judge(exercise, answer, hidden=hidden)
+    for listener in listeners:
+        listener(exercise, answer, verdict)
+    if verdict.state != "right":
+        failure = NotAttempted if verdict.state == "blank" else CheckFailed
+        mistake = verdict.mistakes[0].id if verdict.mistakes else None
+        raise failure(as_text(verdict), exercise.id, mistake, verdict)
+    print(as_text(verdict))
 
 
 def hint(exercise: Exercise) -> None:
-    _hints_shown[exercise.id] += 1
-    for number, text in enumerate(exercise.hints[: _hints_shown[exercise.id]], start=1):
-        print(_wrapped(f"Hint {number} of {len(exercise.hints)}: {text}"))
-
-
-def _diagnosis(exercise: Exercise, flaw: Flaw) -> str:
-    if flaw.mistake is None:
-        lines = [flaw.evidence, f'For a hint, run hint("{exercise.id}").']
-    else:
-        explanations = {mistake.id: mistake.explanation for mistake in exercise.mistakes}
-        lines = [explanations[flaw.mistake], flaw.evidence, f"Known mistake: {flaw.mistake}"]
-    return f"{exercise.id}: " + "\n".join(line for line in lines if line)
-
-
-def _wrapped(text: str) -> str:
-    """Prose is wrapped at spaces; indented lines hold arrays or code, and stay as they are."""
-    return "\n".join(
-        line if line.startswith(" ") else textwrap.fill(line, 88, break_on_hyphens=False)
-        for line in text.splitlines()
-    )
+    asked = exercise.id, id(exercise)  # each generated problem starts again from the first hint
+    _hints_shown[asked] += 1
+    if not exercise.hints:
+        print(_("This exercise has no hints."))
+    for n, text in enumerate(exercise.hints[: _hints_shown[asked]], start=1):
+        print(wrapped(_("Hint {n} of {all}: {hint}", n=n, all=len(exercise.hints), hint=_(text))))

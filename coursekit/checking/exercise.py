@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from coursekit.checking.verdict import KnownMistake, Verdict
+from coursekit.messages import Message, as_message, message
+
 
 @dataclass(frozen=True)
 class Mistake:
@@ -15,18 +18,6 @@ class Mistake:
     explanation: str
 
 
-class Flaw(Exception):
-    """What is wrong with an answer: the evidence, and the id of the known mistake, if it is one."""
-
-    def __init__(self, evidence: str = "", mistake: str | None = None) -> None:
-        super().__init__(evidence)
-        self.evidence, self.mistake = evidence, mistake
-
-
-class Blank(Exception):
-    """The student has not answered yet."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class Exercise(ABC):
     id: str
@@ -35,24 +26,38 @@ class Exercise(ABC):
     mistakes: Sequence[Mistake]
 
     @abstractmethod
-    def judge(self, answer: Any, seed: str) -> str:
-        """Return a few words of confirmation, or raise `Flaw` or `Blank`."""
+    def judge(self, answer: Any, seed: str) -> Verdict:
+        """`seed` draws the cases, for an exercise that has any."""
 
     def as_answer(self, stored: Any) -> Any:
         """What a student would hand to `check`, given the reference or a mistake's answer."""
         return stored
 
+    @property
+    def hint_call(self) -> str:
+        return f'hint("{self.id}")' if self.hints else ""
 
-def refuse_blanks(answer: Any) -> None:
-    """Raise `Blank` if the answer, or a part of it, is still the notebook's `...`."""
-    if isinstance(answer, Mapping) and _has_blank(answer):
-        blank = ", ".join(str(name) for name, part in answer.items() if _has_blank(part))
-        raise Blank(f"Still to fill in: {blank}. Then run that cell again.")
-    if answer is None or _has_blank(answer):
-        raise Blank("Replace each ... with your answer, and run that cell again.")
+    def wrong(
+        self, *messages: str | Message, mistakes: Sequence[str] = (), **evidence: Any
+    ) -> Verdict:
+        """The verdict on a wrong answer. `mistakes` are ids; `evidence` is the rest of it."""
+        explanations = {mistake.id: mistake.explanation for mistake in self.mistakes}
+        known = tuple(KnownMistake(name, as_message(explanations[name])) for name in mistakes)
+        said = tuple(as_message(text) for text in messages if text)
+        return Verdict(self.id, "wrong", said, known, hint=self.hint_call, **evidence)
+
+    def unfinished(self, answer: Any) -> Verdict | None:
+        """The verdict if the answer, or a part of it, is still the notebook's `...`."""
+        if answer is not None and not has_blank(answer):
+            return None
+        said = message("Replace each ... with your answer, and run that cell again.")
+        if isinstance(answer, Mapping):
+            names = [name for name, part in answer.items() if has_blank(part)]
+            said = message("Still to fill in: {names}. Then run that cell again.", names=names)
+        return Verdict(self.id, "blank", (said,))
 
 
-def _has_blank(answer: Any) -> bool:
+def has_blank(answer: Any) -> bool:
     if isinstance(answer, Mapping):
-        return any(map(_has_blank, answer.values()))
-    return any(map(_has_blank, answer)) if isinstance(answer, list | tuple) else answer is ...
+        return any(map(has_blank, answer.values()))
+    return any(map(has_blank, answer)) if isinstance(answer, list | tuple) else answer is ...

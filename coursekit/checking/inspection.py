@@ -1,10 +1,23 @@
 """An exercise with no single right answer: the student's own results must have some properties."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from coursekit.checking.exercise import Exercise, Flaw, refuse_blanks
+from coursekit.checking.exercise import Exercise
+from coursekit.checking.verdict import Verdict
+from coursekit.messages import Message, message
+
+
+class Flaw(Exception):
+    """A property that fails: the evidence, and the id of the known mistake, if it is one."""
+
+    def __init__(
+        self, evidence: str | Message | Sequence[Message] = "", mistake: str | None = None
+    ) -> None:
+        self.evidence = [evidence] if isinstance(evidence, str | Message) else list(evidence)
+        self.mistake = mistake
+        super().__init__("\n".join(map(str, self.evidence)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,12 +33,18 @@ class Inspection(Exercise):
     def as_answer(self, stored: Any) -> Any:
         return stored()
 
-    def judge(self, answer: Any, seed: str) -> str:
-        refuse_blanks(answer)
+    def judge(self, answer: Any, seed: str) -> Verdict:
+        if blank := self.unfinished(answer):
+            return blank
         try:
             self.inspect(answer)
+        except Flaw as flaw:
+            return self.wrong(*flaw.evidence, mistakes=[flaw.mistake] if flaw.mistake else [])
         except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise Flaw(
-                f"your answer is not in the form asked for ({type(error).__name__}: {error})."
-            ) from None
-        return ""
+            said = message(
+                "Your answer is not in the form asked for ({error}: {text}).",
+                error=type(error).__name__,
+                text=str(error),
+            )
+            return self.wrong(said)
+        return Verdict(self.id, "right")

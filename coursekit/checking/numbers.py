@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from coursekit.checking.exercise import Exercise, Flaw, refuse_blanks
+from coursekit.checking.exercise import Exercise
 from coursekit.checking.results import Parts, Unreadable, close, labelled, numeric, show
+from coursekit.checking.verdict import Part, Verdict
+from coursekit.messages import Message, counted, message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,49 +23,62 @@ class Numbers(Exercise):
     def as_answer(self, stored: Any) -> Any:
         return {**self.reference, **stored} if isinstance(stored, Mapping) else stored
 
-    def judge(self, answer: Any, seed: str) -> str:
-        refuse_blanks(answer)
+    def judge(self, answer: Any, seed: str) -> Verdict:
+        if blank := self.unfinished(answer):
+            return blank
         try:
-            received = self._read(answer, self.reference)
+            received = read_like(answer, self.reference)
         except Unreadable as error:
-            raise Flaw(
-                f"your answer has {error}. Write numbers without quotes or units, and with a "
-                "decimal point."
-            ) from None
-        expected = self._read(self.reference, self.reference)
+            advice = message("Write numbers without quotes or units, and with a decimal point.")
+            return self.wrong(error.message, advice)
+        expected = read_like(self.reference, self.reference)
         wrong = self._differing(expected, received)
         if not wrong:
-            return ""
-        yours = ", ".join(f"{name} = {show(received[name])}" for name in wrong)
-        right = ", ".join(name for name in expected if name not in wrong)
-        evidence = f"Not right yet: {yours}." + (f" Right: {right}." if right else "")
+            return Verdict(self.id, "right")
+        parts = tuple(Part(n, n not in wrong, received=show(received[n])) for n in expected)
+        yours = [f"{name} = {show(received[name])}" for name in wrong]
+        said = [message("Not right yet: {values}.", values=yours)]
+        if right := [name for name in expected if name not in wrong]:
+            said = [message("Not right yet: {values}. Right: {right}.", values=yours, right=right)]
         for mistake in self.mistakes:
-            theirs = self._read(mistake.answer, mistake.answer)
+            theirs = read_like(mistake.answer, mistake.answer)
             if not self._differing(theirs, received) and set(theirs) & set(wrong):
-                raise Flaw(evidence, mistake.id)
-        raise Flaw(evidence[0].lower() + evidence[1:] + self._clue(expected, received, wrong))
-
-    def _read(self, answer: Any, form: Any) -> Parts:
-        if isinstance(form, Mapping):
-            return labelled(answer, list(form))
-        return {"answer": numeric(answer, "the answer")}
+                return self.wrong(*said, mistakes=[mistake.id], parts=parts)
+        return self.wrong(*said, *_clues(expected, received, wrong)[:1], parts=parts)
 
     def _differing(self, ours: Parts, theirs: Parts) -> list[str]:
         # The slack lets a value that lies half way be rounded either up or down.
         tolerance = self.tolerance * (1 + 1e-6)
         return [name for name in ours if not close(ours[name], theirs[name], 0, tolerance)]
 
-    def _clue(self, expected: Parts, received: Parts, wrong: list[str]) -> str:
-        for name in wrong:
-            if received[name].size != expected[name].size:
-                return (
-                    f" Expected {expected[name].size} number(s) for {name}, not "
-                    f"{received[name].size}. A comma separates numbers: write 1250.5, with a "
-                    "decimal point and nothing between the thousands."
-                )
-        for factor in (100, 0.01):
-            if all(close(expected[n] * factor, received[n], 0.03, 0) for n in wrong):
-                return " It is out by a factor of 100. Is a percentage asked for, or not?"
-        if all(close(expected[name], received[name], 0.02, 0) for name in wrong):
-            return " It is close: check the arithmetic, and keep more decimals."
-        return ""
+
+def read_like(answer: Any, form: Any) -> Parts:
+    if isinstance(form, Mapping):
+        return labelled(answer, list(form))
+    return {"answer": numeric(answer, "answer")}
+
+
+def _clues(expected: Parts, received: Parts, wrong: list[str]) -> list[Message]:
+    """The likeliest first."""
+
+    def is_near(factor: float, rtol: float) -> bool:
+        return all(close(expected[name] * factor, received[name], rtol, 0) for name in wrong)
+
+    clues = [
+        counted(
+            "Expected {n} number for {name}, not {found}. A comma separates numbers: write "
+            "1250.5, with a decimal point and nothing between the thousands.",
+            "Expected {n} numbers for {name}, not {found}. A comma separates numbers: write "
+            "1250.5, with a decimal point and nothing between the thousands.",
+            expected[name].size,
+            name=name,
+            found=received[name].size,
+        )
+        for name in wrong
+        if received[name].size != expected[name].size
+    ]
+    if is_near(100, 0.03) or is_near(0.01, 0.03):
+        clues.append(message("It is out by a factor of 100. Is a percentage asked for, or not?"))
+    if is_near(1, 0.02):
+        clues.append(message("It is close: check the arithmetic, and keep more decimals."))
+    return clues

@@ -6,12 +6,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coursekit.messages import Message, counted, message
+
 Parts = dict[str, NDArray[np.float64]]
 Reader = Callable[..., Parts]  # called with the result, then the arguments of the case
 
 
 class Unreadable(Exception):
-    """The result is not the kind of thing asked for. The message completes "it returns ..."."""
+    """The result is not the kind of thing asked for. A plain string says what it is instead."""
+
+    def __init__(self, why: str | Message) -> None:
+        super().__init__(why)
+        self.message = why if isinstance(why, Message) else message("It returns {what}.", what=why)
 
 
 def single(name: str) -> Reader:
@@ -36,7 +42,7 @@ def keyed(keys: Sequence[Hashable] | Callable[..., Iterable[Hashable]]) -> Reade
 
 
 def labelled(result: Any, keys: Sequence[Hashable]) -> Parts:
-    wanted = ", ".join(map(str, keys))
+    wanted = [str(key) for key in keys]
     if hasattr(result, "keys") and list(result.keys()) == list(range(len(keys))):
         # A Series with the default index is a plain list, unless the keys are those numbers.
         result = result if set(keys) == set(result.keys()) else [v for _, v in result.items()]
@@ -44,15 +50,34 @@ def labelled(result: Any, keys: Sequence[Hashable]) -> Parts:
         spelt = {str(key).casefold(): key for key in result.keys()}  # noqa: SIM118
         found = [key if key in result else spelt.get(str(key).casefold(), key) for key in keys]
         if missing := [str(key) for key in found if key not in result]:
-            raise Unreadable(f"no entry for {', '.join(missing)}; expected {wanted}")
+            raise Unreadable(
+                message(
+                    "There is no entry for {missing}. Expected: {wanted}.",
+                    missing=missing,
+                    wanted=wanted,
+                )
+            )
         return {
             str(key): numeric(result[at], str(key)) for key, at in zip(keys, found, strict=True)
         }
     if isinstance(result, str | set | frozenset) or not np.iterable(result):
-        raise Unreadable(f"{show(result)}, where one entry is expected for each of {wanted}")
+        raise Unreadable(
+            message(
+                "Received {value}, where one entry is expected for each of: {wanted}.",
+                value=show(result),
+                wanted=wanted,
+            )
+        )
     values = list(result)
     if len(values) != len(keys):
-        raise Unreadable(f"{len(values)} value(s), where {len(keys)} are expected: {wanted}")
+        raise Unreadable(
+            counted(
+                "Received {n} value, where one is expected for each of: {wanted}.",
+                "Received {n} values, where one is expected for each of: {wanted}.",
+                len(values),
+                wanted=wanted,
+            )
+        )
     return {str(key): numeric(value, str(key)) for key, value in zip(keys, values, strict=True)}
 
 
@@ -71,7 +96,13 @@ def numeric(value: Any, name: str) -> NDArray[np.float64]:
             raise TypeError
         return array.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise Unreadable(f"{show(value)} for {name}, where real numbers are expected") from None
+        raise Unreadable(
+            message(
+                "Received {value} for {name}, where real numbers are expected.",
+                value=show(value),
+                name=name,
+            )
+        ) from None
 
 
 def close(ours: NDArray[np.float64], theirs: NDArray[np.float64], rtol: float, atol: float) -> bool:
@@ -94,7 +125,7 @@ def show(value: Any, limit: int = 600) -> str:
     elif isinstance(value, frozenset):
         text = "{" + ", ".join(sorted(map(show, value))) + "}"
     elif hasattr(value, "__name__"):
-        text = f"the function {value.__name__}"
+        text = f"<function {value.__name__}>"
     else:
         text = repr(value.item() if isinstance(value, np.generic) else value)
     return text if len(text) <= limit else text[:limit] + " ..."

@@ -5,12 +5,14 @@ import copy
 import dis
 import io
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from coursekit.checking.results import Parts, Reader, Unreadable
+from coursekit.checking.verdict import Raised, cause_of
+from coursekit.messages import message
 
 Case = tuple[Any, ...]
 
@@ -30,7 +32,9 @@ def attempt(function: Any, case: Case, read: Reader) -> Trial:
         with contextlib.redirect_stdout(printed), np.errstate(all="ignore"):
             result = function(*arguments)
             if result is None:
-                raise Unreadable("None. Does every path through it end in `return`?")
+                raise Unreadable(
+                    message("It returns None. Does every path through it end in `return`?")
+                )
             parts = read(result, *case)
     except (Exception, SystemExit) as error:
         failure = error
@@ -47,15 +51,15 @@ def is_empty(function: Any) -> bool:
     )
 
 
-def student_line(error: BaseException) -> str:
-    """The innermost line of the student's own code on the way to `error`, if it got that far."""
+def raised(error: BaseException) -> Raised:
+    """With the innermost line of the student's own code on the way to it, if it got that far."""
+    found = Raised(type(error).__name__, str(error)[:300], cause_of(error))
     frames = list(traceback.walk_tb(error.__traceback__))[1:]  # the first one is `attempt`
-    if not frames:
-        return ""
-    notebook = frames[0][0].f_globals
-    own = [(frame, line) for frame, line in frames if frame.f_globals is notebook]
+    own = [(frame, line) for frame, line in frames if frame.f_globals is frames[0][0].f_globals]
+    if not own:
+        return found
     last = traceback.StackSummary.extract(iter(own[-1:]))[0]
-    return f"  line {last.lineno}, in {last.name}: {last.line}".removesuffix(": ")
+    return replace(found, line=last.lineno or 0, function=last.name, source=last.line or "")
 
 
 def _is_data(value: Any) -> bool:

@@ -3,15 +3,18 @@
 import ast
 from typing import Any
 
-from nbgrader import preprocessors
+from nbgrader import preprocessors, utils
 from nbgrader.converters import GenerateAssignment
 from traitlets.config import Config
 
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
+# JupyterLab's Run All goes on past a failing cell with this tag. A master has it nowhere, so that
+# a failing test stops nbval.
+RUN_PAST = "raises-exception"
 
 
 class ClearSolutions(preprocessors.ClearSolutions):
-    """Leaves no stub at the top level of a cell that has `...` to fill in.
+    """Leaves no stub at the top level of a cell that has `...` to fill in, and tags the tests.
 
     nbgrader's stub raises. In a function that is harmless until the check calls it, but at the
     top level it would stop an untouched notebook from running.
@@ -21,6 +24,9 @@ class ClearSolutions(preprocessors.ClearSolutions):
         cell, resources = super().preprocess_cell(cell, resources, cell_index)
         if cell.cell_type == "code" and _has_placeholder(cell.source):
             cell.source = cell.source.replace(f"\n{STUB}", "")
+        if utils.is_grade(cell) and not utils.is_solution(cell) and cell.cell_type == "code":
+            tags = cell.metadata.setdefault("tags", [])
+            tags += [] if RUN_PAST in tags else [RUN_PAST]
         return cell, resources
 
 

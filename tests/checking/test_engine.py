@@ -127,7 +127,7 @@ def test_an_exception_alone_gets_the_students_line_and_no_diagnosis():
         (lambda X: (X.sort(), centre(X))[1], ["changes the caller's X"]),
         (lambda X: print("seen") or (0, X), ["It printed:\n  seen"]),
         (lambda X: print(X), ["returns None", "return"]),
-        (lambda X: (1, 2, 3), ["3 value(s), where 2 are expected: means, centred"]),
+        (lambda X: (1, 2, 3), ["3 values, where one is expected for each of: means, centred"]),
         (lambda X: {"means": 1}, ["no entry for centred"]),
         (lambda X: (["1.5", "1.5"], X), ["real numbers are expected"]),
         (lambda X: ([None, None], X), ["real numbers are expected"]),

@@ -11,7 +11,6 @@ import pandas as pd
 
 from coursekit import explain
 from coursekit.checking import Flaw, Inspection, Mistake
-from coursekit.checking.exercise import refuse_blanks
 from coursekit.datasets import load_credit
 from coursekit.exercises.law import sample
 from coursekit.exercises.law.documents import expect
@@ -207,7 +206,6 @@ def _findings(audit: Audit) -> dict[str, dict[str, Any]]:
 
 def inspect_finding(answer: Mapping[str, Any]) -> None:
     given, audit = answer["finding"], expect(answer["audit"], Audit)
-    refuse_blanks(given)
     keys = ("gap", "low", "high")
     numbers = np.array([float(given[key]) for key in keys])
     findings = _findings(audit)

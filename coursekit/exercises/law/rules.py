@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.checking import Code, Flaw, Mistake, Parts, Unreadable, keyed
+from coursekit.checking import Code, Mistake, Parts, Unreadable, Verdict, keyed
 from coursekit.checking.results import show
+from coursekit.messages import message
 from coursekit.validation import Floats
 
 ROUTES = ("accept", "refer", "refuse")
@@ -125,13 +126,13 @@ def _decision(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
 class KeepsACopy(Code):
     """Equal values cannot show that a record shares the caller's dict, so that is tried last."""
 
-    def judge(self, answer: Any, seed: str) -> str:
-        confirmation = super().judge(answer, seed)
+    def judge(self, answer: Any, seed: str) -> Verdict:
+        verdict = super().judge(answer, seed)
         inputs, *others = self.example
         inputs = dict(inputs)
-        if answer(inputs, *others)["inputs"] is inputs:
-            raise Flaw("All the values are right.", "shares_the_inputs")
-        return confirmation
+        if verdict.state == "right" and answer(inputs, *others)["inputs"] is inputs:
+            return self.wrong(message("All the values are right."), mistakes=["shares_the_inputs"])
+        return verdict
 
 
 RECORD = KeepsACopy(

@@ -1,0 +1,75 @@
+"""A verdict as plain text, for a terminal and for an exception's message."""
+
+import textwrap
+
+from coursekit.checking.verdict import Verdict
+from coursekit.messages import Message, _, counted, message
+
+MOST_PARTS = 4  # whose values are shown
+
+
+def as_text(verdict: Verdict) -> str:
+    lines = [*map(str, headline(verdict)), *evidence(verdict)]
+    lines += [_("Known mistake: {id}", id=mistake.id) for mistake in verdict.mistakes]
+    if verdict.hint and not verdict.mistakes:
+        lines.append(_("For a hint, run {call}.", call=verdict.hint))
+    return _("{exercise}: {verdict}", exercise=verdict.exercise, verdict="\n".join(lines))
+
+
+def headline(verdict: Verdict) -> list[Message]:
+    """The explanation of each known mistake, or else the state. It follows the exercise's id."""
+    if verdict.mistakes:
+        return [mistake.explanation for mistake in verdict.mistakes]
+    if verdict.state == "blank":
+        return [message("not attempted yet.")]
+    if verdict.state == "wrong":
+        return [message("not right yet.")]
+    if verdict.hidden:
+        return [message("correct on the hidden cases too.")]
+    if verdict.cases:
+        return [counted("correct on {n} case.", "correct on all {n} cases.", verdict.cases)]
+    return [message("correct.")]
+
+
+def evidence(verdict: Verdict) -> list[str]:
+    """Prose, and indented lines that hold values or code."""
+    case, said = verdict.case, list(map(str, verdict.messages))
+    if not case:
+        return said
+    lines = [_("It fails on the worked example.")]
+    if not case.is_example:
+        lines = [_("The worked example passes, but the input below does not.")]
+    if error := verdict.raised:
+        lines.append(_("Your function raises {error}: {text}", error=error.name, text=error.text))
+        where = {"line": error.line, "function": error.function, "source": error.source}
+        lines += ["  " + _("line {line}, in {function}: {source}", **where)] if error.line else []
+    lines += [*_parts(verdict), *said, _("Input:"), *map(_entry, case.inputs, case.inputs.values())]
+    if case.printed:
+        lines += [_("It printed:"), textwrap.indent(case.printed.rstrip(), "  ")]
+    return lines
+
+
+def wrapped(text: str) -> str:
+    """Prose is wrapped at spaces; indented lines stay as they are."""
+    return "\n".join(
+        line if line.startswith(" ") else textwrap.fill(line, 88, break_on_hyphens=False)
+        for line in text.splitlines()
+    )
+
+
+def _parts(verdict: Verdict) -> list[str]:
+    wrong = [part for part in verdict.parts if not part.right]
+    names = {"wrong": [p.name for p in wrong], "right": [p.name for p in verdict.parts if p.right]}
+    if not wrong:
+        return [_("Your result is right.")] if verdict.parts else []
+    lines = [_("Your result is off in: {wrong}.", **names)]
+    if names["right"]:
+        lines = [_("Your result is off in: {wrong}. Right: {right}.", **names)]
+    for part in wrong[:MOST_PARTS]:
+        lines.append(_entry(_("{name}, expected", name=part.name), part.expected))
+        lines.append(_entry(_("{name}, received", name=part.name), part.received))
+    return lines
+
+
+def _entry(name: str, value: str) -> str:
+    return f"  {name} = " + value.replace("\n", "\n" + " " * (len(name) + 5))

@@ -1,0 +1,71 @@
+"""What happened when an answer was judged. Plain data: every display and page renders this."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from coursekit.messages import Message
+
+State = Literal["right", "wrong", "blank"]
+# Why code may fail here, though it ran for its author: something is absent, or a limit is reached.
+Cause = Literal["", "missing", "limit"]
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    id: str
+    explanation: Message
+
+
+@dataclass(frozen=True)
+class Part:
+    """One named part of a result. A value is "" where it is not to be shown."""
+
+    name: str
+    right: bool
+    expected: str = ""
+    received: str = ""
+
+
+@dataclass(frozen=True)
+class FailingCase:
+    is_example: bool
+    inputs: dict[str, str]
+    printed: str = ""
+
+
+@dataclass(frozen=True)
+class Raised:
+    """An exception, with the student's own line where one led to it."""
+
+    name: str
+    text: str = ""
+    cause: Cause = ""
+    line: int = 0
+    function: str = ""
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    exercise: str
+    state: State
+    messages: tuple[Message, ...] = ()
+    mistakes: tuple[KnownMistake, ...] = ()
+    parts: tuple[Part, ...] = ()
+    case: FailingCase | None = None
+    raised: Raised | None = None
+    cases: int = 0  # how many a function was tried on
+    hidden: bool = False  # whether those cases are the teacher's
+    hint: str = field(default="", compare=False)  # the call that gives a hint, if there is one
+
+    def without_evidence(self) -> "Verdict":
+        """What may be said of a hidden test: the mistake, but nothing of its cases."""
+        return Verdict(self.exercise, self.state, mistakes=self.mistakes, hidden=True)
+
+
+def cause_of(error: BaseException) -> Cause:
+    if isinstance(error, MemoryError | TimeoutError):
+        return "limit"
+    # An unbound local is a slip inside the function, wherever it runs.
+    absent = isinstance(error, NameError | ImportError | OSError | EOFError)
+    return "missing" if absent and not isinstance(error, UnboundLocalError) else ""

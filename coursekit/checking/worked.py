@@ -1,0 +1,37 @@
+"""The statement of a problem and its worked solution: paragraphs and tables, shown as Markdown."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from coursekit.messages import Message, _
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is a message, a number, or a string that reads the same in every language."""
+
+    header: Sequence[Any]
+    rows: Sequence[Sequence[Any]]
+
+
+Block = str | Message | Table
+
+
+def as_markdown(blocks: Sequence[Block]) -> str:
+    return "\n\n".join(_table(one) if isinstance(one, Table) else str(one) for one in blocks)
+
+
+def show_markdown(text: str) -> None:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell:
+        shell.display_pub.publish({"text/markdown": text, "text/plain": text})
+    else:
+        print(text)
+
+
+def _table(table: Table) -> str:
+    rows = [table.header, ["---"] * len(table.header), *table.rows]
+    cells = [[_("{cell}", cell=cell).replace("|", r"\|") for cell in row] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)

@@ -1,0 +1,94 @@
+"""What must hold of every exercise, the course's and a teacher's alike.
+
+Each proof yields what is to be mended.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from coursekit.checking import ByHand, Code, Exercise, Verdict
+
+SEEDS = ["visible", "hidden ", "hidden 1", "hidden autumn term", "hidden 2027", "hidden x"]
+CLASS_SIZE = 300
+MOST_SHARED = 0.01  # of the pairs of students, who draw the same problem
+
+
+def failed_proofs(exercise: Exercise) -> list[str]:
+    found: list[str] = []
+    for proof in (_reference_passes, _stub_is_blank, _mistakes_are_named, _cases_vary, _problems):
+        try:
+            found += proof(exercise)
+        except Exception as error:
+            cause = error.__cause__ or error
+            found.append(f"its own code raises {type(cause).__name__}: {cause}")
+        if found:  # the later proofs rest on the earlier ones
+            break
+    return [f"{exercise.id}: {problem}" for problem in dict.fromkeys(found)]
+
+
+def _verdicts(exercise: Exercise, answer: Any) -> list[Verdict]:
+    seeds = SEEDS if isinstance(exercise, Code) else SEEDS[:1]
+    return [exercise.judge(answer, f"{exercise.id} {seed}") for seed in seeds]
+
+
+def _reference_passes(exercise: Exercise) -> Iterator[str]:
+    if any(v.state != "right" for v in _verdicts(exercise, exercise.as_answer(exercise.reference))):
+        yield "its reference fails its own check. Does it give the same result at every call?"
+
+
+def _stub_is_blank(exercise: Exercise) -> Iterator[str]:
+    def stub(*_: Any) -> None:
+        raise NotImplementedError
+
+    if exercise.judge(stub if isinstance(exercise, Code) else ..., "").state != "blank":
+        yield 'an untouched answer is not reported as "not attempted".'
+
+
+def _mistakes_are_named(exercise: Exercise) -> Iterator[str]:
+    for name, count in Counter(mistake.id for mistake in exercise.mistakes).items():
+        if count > 1:
+            yield f"{count} mistakes are called {name}. Rename all but one."
+    for mistake in exercise.mistakes:
+        for verdict in _verdicts(exercise, exercise.as_answer(mistake.answer)):
+            named = [known.id for known in verdict.mistakes]
+            if verdict.state == "right":
+                yield f"the mistake {mistake.id} passes the check. Use cases on which it differs."
+            elif verdict.raised and not named:
+                yield f"the mistake {mistake.id} raises {verdict.raised.name}. It must return."
+            elif named != [mistake.id]:
+                other = named[0] if named else "another"
+                yield f"the mistake {mistake.id} looks like {other}. Use richer cases, or drop one."
+
+
+def _cases_vary(exercise: Exercise) -> Iterator[str]:
+    if not isinstance(exercise, Code):
+        return
+
+    def results(seed: str) -> list[str]:
+        return [repr(exercise.read(exercise.reference(*c), *c)) for c in exercise.cases(seed)]
+
+    constant = exercise.reference(*exercise.example)
+    if any(v.state == "right" or v.mistakes for v in _verdicts(exercise, lambda *_: constant)):
+        yield "the worked answer, returned as a constant, is not simply wrong. Vary the cases."
+    if results("one") != results("one"):
+        yield "one seed gives different cases. Draw from the `rng` that `generate` is given."
+    elif all(results("one") == results(seed) for seed in SEEDS):
+        yield "the hidden cases are the visible ones. Draw from the `rng` that `generate` is given."
+
+
+def _problems(exercise: Exercise) -> Iterator[str]:
+    if not isinstance(exercise, ByHand):
+        return
+    problems = [exercise.problem(str(seed)) for seed in range(CLASS_SIZE)]
+    statements = [problem.statement_text() for problem in problems]
+    if exercise.problem("0").statement_text() != statements[0]:
+        yield "one seed gives different problems. Draw from the `dice` that `draw` is given."
+    for problem in [exercise, *problems[:20]]:
+        yield from itertools.chain(_reference_passes(problem), _mistakes_are_named(problem))
+        if not problem.solution_text():
+            yield "`steps` gives no worked solution."
+    shared = sum(n * (n - 1) for n in Counter(statements).values()) / CLASS_SIZE / (CLASS_SIZE - 1)
+    if shared >= MOST_SHARED:
+        yield f"{shared:.1%} of the pairs of students would share a problem. Draw more widely."

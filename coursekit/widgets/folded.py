@@ -1,0 +1,37 @@
+"""Keeps a worked answer out of sight until the student asks for it."""
+
+import contextlib
+import html
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from IPython import get_ipython
+from IPython.display import display
+from IPython.utils.capture import capture_output
+from markdown_it import MarkdownIt
+
+
+@contextlib.contextmanager
+def folded(summary: str) -> Iterator[None]:
+    """What the block prints, displays and draws goes under a line that opens at a click."""
+    if not get_ipython():
+        yield
+        return
+    with capture_output(stderr=False) as shown:
+        yield
+        if "matplotlib.pyplot" in sys.modules:
+            sys.modules["matplotlib.pyplot"].show()
+    body = [_as_html({"text/plain": shown.stdout})] if shown.stdout else []
+    body += [_as_html(output.data) for output in shown.outputs]
+    line = f'<summary style="cursor: pointer">{html.escape(summary)}</summary>'
+    page = f"<details>{line}{''.join(body)}</details>"
+    display({"text/html": page, "text/plain": summary}, raw=True)
+
+
+def _as_html(data: dict[str, Any]) -> str:
+    if "image/png" in data:
+        return f'<img src="data:image/png;base64,{data["image/png"].strip()}">'
+    if "text/markdown" in data:
+        return MarkdownIt("js-default").render(data["text/markdown"])
+    return data.get("text/html") or f"<pre>{html.escape(data['text/plain'])}</pre>"
