@@ -21,7 +21,10 @@ _hints_shown: Counter[tuple[str, int]] = Counter()
 
 
 class CheckFailed(AssertionError):
-    """A wrong answer. `mistake` is the id of the diagnosed mistake, or None."""
+    """A wrong answer. `mistake` is the id of the mistake that it behaves like, or None.
+
+    `mistakes` are the ids of all the known mistakes found; `lines`, the student's lines at fault.
+    """
 
     def __init__(
         self,
@@ -32,6 +35,8 @@ class CheckFailed(AssertionError):
     ) -> None:
         super().__init__(message)
         self.exercise, self.mistake, self.verdict = exercise, mistake, verdict
+        self.mistakes = tuple(known.id for known in verdict.mistakes) if verdict else ()
+        self.lines = tuple(slip.source for slip in verdict.slips) if verdict else ()
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of a traceback, which would be about our code."""

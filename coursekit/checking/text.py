@@ -2,14 +2,17 @@
 
 import textwrap
 
-from coursekit.checking.verdict import Verdict
+from coursekit.checking.verdict import ENDLESS, FailingCase, Raised, Slip, Verdict
 from coursekit.messages import Message, _, counted, message
 
 MOST_PARTS = 4  # whose values are shown
 
 
 def as_text(verdict: Verdict) -> str:
-    lines = [*map(str, headline(verdict)), *evidence(verdict)]
+    lines = [*map(str, headline(verdict))]
+    for slip in verdict.slips:
+        lines += [str(slip.message), _line(slip)]
+    lines += evidence(verdict)
     lines += [_("Known mistake: {id}", id=mistake.id) for mistake in verdict.mistakes]
     if verdict.hint and not verdict.mistakes:
         lines.append(_("For a hint, run {call}.", call=verdict.hint))
@@ -18,35 +21,49 @@ def as_text(verdict: Verdict) -> str:
 
 def headline(verdict: Verdict) -> list[Message]:
     """The explanation of each known mistake, or else the state. It follows the exercise's id."""
-    if verdict.mistakes:
-        return [mistake.explanation for mistake in verdict.mistakes]
+    return [mistake.explanation for mistake in verdict.mistakes] or [state(verdict)]
+
+
+def state(verdict: Verdict) -> Message:
     if verdict.state == "blank":
-        return [message("not attempted yet.")]
+        return message("not attempted yet.")
     if verdict.state == "wrong":
-        return [message("not right yet.")]
+        return message("not right yet.")
     if verdict.hidden:
-        return [message("correct on the hidden cases too.")]
+        return message("correct on the hidden cases too.")
     if verdict.cases:
-        return [counted("correct on {n} case.", "correct on all {n} cases.", verdict.cases)]
-    return [message("correct.")]
+        return counted("correct on {n} case.", "correct on all {n} cases.", verdict.cases)
+    return message("correct.")
+
+
+def failing_case(case: FailingCase) -> str:
+    if case.is_example:
+        return _("It fails on the worked example.")
+    return _("The worked example passes, but the input below does not.")
+
+
+def what_was_raised(error: Raised) -> str:
+    if error.name == ENDLESS:
+        return _("Your function was stopped, since it seems never to end.")
+    return _("Your function raises {error}: {text}", error=error.name, text=error.text)
 
 
 def evidence(verdict: Verdict) -> list[str]:
     """Prose, and indented lines that hold values or code."""
-    case, said = verdict.case, list(map(str, verdict.messages))
+    case, said = verdict.case, list(map(str, verdict.messages + verdict.advice))
     if not case:
         return said
-    lines = [_("It fails on the worked example.")]
-    if not case.is_example:
-        lines = [_("The worked example passes, but the input below does not.")]
+    lines = [failing_case(case)]
     if error := verdict.raised:
-        lines.append(_("Your function raises {error}: {text}", error=error.name, text=error.text))
-        where = {"line": error.line, "function": error.function, "source": error.source}
-        lines += ["  " + _("line {line}, in {function}: {source}", **where)] if error.line else []
-    lines += [*_parts(verdict), *said, _("Input:"), *map(_entry, case.inputs, case.inputs.values())]
+        lines += [what_was_raised(error), *([_line(error)] if error.line else [])]
+    lines += [*_parts(verdict), *said, _("Input:"), *map(entry, case.inputs, case.inputs.values())]
     if case.printed:
         lines += [_("It printed:"), textwrap.indent(case.printed.rstrip(), "  ")]
     return lines
+
+
+def entry(name: str, value: str) -> str:
+    return f"  {name} = " + value.replace("\n", "\n" + " " * (len(name) + 5))
 
 
 def wrapped(text: str) -> str:
@@ -66,10 +83,11 @@ def _parts(verdict: Verdict) -> list[str]:
     if names["right"]:
         lines = [_("Your result is off in: {wrong}. Right: {right}.", **names)]
     for part in wrong[:MOST_PARTS]:
-        lines.append(_entry(_("{name}, expected", name=part.name), part.expected))
-        lines.append(_entry(_("{name}, received", name=part.name), part.received))
+        lines.append(entry(_("{name}, expected", name=part.name), part.expected))
+        lines.append(entry(_("{name}, received", name=part.name), part.received))
     return lines
 
 
-def _entry(name: str, value: str) -> str:
-    return f"  {name} = " + value.replace("\n", "\n" + " " * (len(name) + 5))
+def _line(at: Slip | Raised) -> str:
+    where = {"line": at.line, "function": at.function, "source": at.source}
+    return "  " + _("line {line}, in {function}: {source}", **where)

@@ -8,12 +8,26 @@ from coursekit.messages import Message
 State = Literal["right", "wrong", "blank"]
 # Why code may fail here, though it ran for its author: something is absent, or a limit is reached.
 Cause = Literal["", "missing", "limit"]
+ENDLESS = "Endless"  # the name of what is raised in a function that does not end by itself
 
 
 @dataclass(frozen=True)
 class KnownMistake:
     id: str
     explanation: Message
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A line of the student's that is at fault. It says nothing of the cases, nor of the remedy."""
+
+    kind: str  # a key, the same in every language
+    label: Message  # of the kind, for a report on a class
+    message: Message
+    line: int  # counted from the top of the cell or file
+    function: str
+    source: str  # the line, stripped
+    excerpt: tuple[tuple[int, str], ...] = ()  # it and its neighbours, numbered and indented
 
 
 @dataclass(frozen=True)
@@ -24,6 +38,9 @@ class Part:
     right: bool
     expected: str = ""
     received: str = ""
+    # Where the differing entries start and end, in each of the two texts.
+    expected_marks: tuple[tuple[int, int], ...] = ()
+    received_marks: tuple[tuple[int, int], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -57,10 +74,14 @@ class Verdict:
     cases: int = 0  # how many a function was tried on
     hidden: bool = False  # whether those cases are the teacher's
     hint: str = field(default="", compare=False)  # the call that gives a hint, if there is one
+    slips: tuple[Slip, ...] = ()
+    advice: tuple[Message, ...] = ()  # guesses at the cause, dropped once the cause is found
 
     def without_evidence(self) -> "Verdict":
-        """What may be said of a hidden test: the mistake, but nothing of its cases."""
-        return Verdict(self.exercise, self.state, mistakes=self.mistakes, hidden=True)
+        """What may be said of a hidden test: mistakes and slips, but nothing of its cases."""
+        return Verdict(
+            self.exercise, self.state, mistakes=self.mistakes, slips=self.slips, hidden=True
+        )
 
 
 def cause_of(error: BaseException) -> Cause:
