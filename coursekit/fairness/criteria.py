@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from coursekit.fairness.columns import binary, same_rows
-from coursekit.fairness.gaps import count_gaps, rate_gaps
-from coursekit.fairness.groups import as_groups
-from coursekit.fairness.rates import by_group, tally
+from coursekit.fairness.columns import same_rows
+from coursekit.fairness.gaps import rate_gaps
+from coursekit.fairness.rates import by_group
+from coursekit.messages import _
 
 # The opportunity is a loan to a client who would repay, so equal opportunity compares FPR here.
 CRITERIA = {
@@ -29,12 +29,13 @@ def demographic_parity(
     *,
     margin: float | None = None,
     confidence: float = 0.95,
+    sample_weight: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """The `refusal_rate` rows of `rate_gaps`. They need no outcomes."""
-    same_rows(y_pred=y_pred, groups=groups)
-    refused = binary(y_pred, "y_pred")
-    counts = tally(np.zeros_like(refused), refused, as_groups(groups))
-    return _rows_of("demographic parity", count_gaps(counts, reference, margin, confidence))
+    same_rows(y_pred=y_pred, groups=groups, sample_weight=sample_weight)
+    options: Any = {"margin": margin, "confidence": confidence, "sample_weight": sample_weight}
+    gaps = rate_gaps(np.zeros(np.shape(y_pred)[0]), y_pred, groups, reference, **options)
+    return _rows_of("demographic parity", gaps)
 
 
 def equal_opportunity(
@@ -71,7 +72,18 @@ def criteria_verdicts(gaps: pd.DataFrame) -> pd.Series:
         for criterion, rates in CRITERIA.items()
         if all((group, rate) in verdicts for rate in rates)
     ]
-    return by_group(rows, ["group", "criterion", "verdict"])["verdict"]
+    return by_group(rows, ["group", "criterion", "verdict"], **gaps.attrs)["verdict"]
+
+
+def calibration_verdicts(calibration: pd.DataFrame) -> pd.Series:
+    """From `calibration_by_group`, the same four verdicts by group, over the bands it fills."""
+    found: dict[Hashable, set[str]] = {group: set() for group in calibration.index.unique("group")}
+    for (group, _band), finding in calibration.query("n > 0")["verdict"].items():
+        found[group].add(finding)
+    groups = pd.Index(list(found), name="group", tupleize_cols=False)
+    verdicts = pd.Series([_combined(bands) for bands in found.values()], groups, name="verdict")
+    verdicts.attrs = calibration.attrs
+    return verdicts
 
 
 def implied_fpr(base_rate: Any, ppv: Any, tpr: Any) -> Any:
@@ -79,9 +91,20 @@ def implied_fpr(base_rate: Any, ppv: Any, tpr: Any) -> Any:
 
     It takes numbers, arrays or Series, and keeps Fractions exact. NaN where it divides by 0.
     """
-    for name, rate in {"base_rate": base_rate, "ppv": ppv, "tpr": tpr}.items():
+    rates = {"base_rate": base_rate, "ppv": ppv, "tpr": tpr}
+    columns = {name: rate for name, rate in rates.items() if np.ndim(rate) > 0}
+    # pandas aligns Series by label, and an array beside them would not follow.
+    if {isinstance(rate, pd.Series) for rate in columns.values()} == {True, False}:
+        same_rows(**columns)
+    for name, rate in rates.items():
         if np.any((rate < 0) | (rate > 1)):
-            raise ValueError(f"{name} must lie between 0 and 1, not {rate}. Give 25% as 0.25.")
+            raise ValueError(
+                _(
+                    "{name} must lie between 0 and 1, not {rate}. Give 25% as 0.25.",
+                    name=name,
+                    rate=rate,
+                )
+            )
     odds = base_rate / _nan_for_zero(1 - base_rate)
     return odds * (1 - ppv) / _nan_for_zero(ppv) * tpr
 
@@ -99,6 +122,6 @@ def _rows_of(criterion: str, gaps: pd.DataFrame) -> pd.DataFrame:
 def _combined(verdicts: set[str]) -> str:
     if verdicts & {"higher", "lower"}:
         return "violated"
-    if "undefined" in verdicts:
+    if "undefined" in verdicts or not verdicts:
         return "undefined"
     return "met" if verdicts == {"equivalent"} else "inconclusive"

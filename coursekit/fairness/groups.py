@@ -2,11 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from coursekit.messages import _
+from coursekit.validation import Floats
 
 MISSING = "(missing)"
 MAX_CROSSED_GROUPS = 100_000
@@ -14,35 +17,54 @@ MAX_CROSSED_GROUPS = 100_000
 
 def as_groups(groups: Any) -> pd.Categorical:
     """One label per client. Several columns are crossed, into labels such as "women & 21-29"."""
-    if isinstance(groups, pd.Series | pd.Categorical | pd.Index):
-        return _labels(pd.Series(groups))
-    # As objects, so that the codes 1 and 2 do not turn into 1.0 and 2.0 beside a None.
-    table = groups if isinstance(groups, pd.DataFrame) else pd.DataFrame(groups, dtype=object)
-    columns = [_labels(column) for _, column in table.items()]
+    columns = [_labels(column) for column in _columns(groups)]
     if not columns:
-        raise ValueError("groups is empty: give each client's group.")
+        raise ValueError(_("groups is empty: give each client's group."))
     return columns[0] if len(columns) == 1 else _crossed(columns)
 
 
-def reference_group(sizes: pd.Series, reference: Hashable | None) -> Hashable:
-    """The group that the others are compared with: by default, the largest known one."""
-    if len(sizes) < 2:
+def group_index(labels: pd.Categorical) -> pd.Index:
+    return pd.Index(labels.categories.tolist(), name="group", tupleize_cols=False)
+
+
+def reference_group(
+    labels: pd.Categorical, weights: Floats, reference: Hashable | None
+) -> Hashable:
+    """The group that the others are compared with: by default, the known one with most clients."""
+    names = labels.categories.tolist()
+    if len(names) < 2:
         raise ValueError(
-            f"Every client is in the group {sizes.index.tolist()[0]!r}, so there is nothing to "
-            "compare. Give at least two groups."
+            _(
+                "Every client is in the group {group}, so there is nothing to compare. Give at "
+                "least two groups.",
+                group=repr(names[0]),
+            )
         )
     if reference is None:
-        known = sizes[[MISSING not in str(group) for group in sizes.index]]
-        return (known if known.any() else sizes).idxmax()
-    names = sizes.index.tolist()
+        sizes = np.bincount(labels.codes, weights > 0, len(names))
+        known = sizes * [MISSING not in str(name) for name in names]
+        return names[(known if known.any() else sizes).argmax()]
     if reference not in names and isinstance(reference, tuple):
         reference = _joined(reference)
     if reference not in names:
         raise ValueError(
-            f"The reference {reference!r} is not one of the groups: {names[:20]}"
-            f"{' and more' if len(names) > 20 else ''}. Name one of them."
+            _(
+                "The reference {reference} is not one of the groups: [{groups}]. Name one of them.",
+                reference=repr(reference),
+                groups=[*map(repr, names[:20]), *["..."] * (len(names) > 20)],
+            )
         )
     return reference
+
+
+def _columns(groups: Any) -> list[pd.Series]:
+    if isinstance(groups, Mapping):
+        return [column for value in groups.values() for column in _columns(value)]
+    if isinstance(groups, pd.Series | pd.Categorical | pd.Index):
+        return [pd.Series(groups)]
+    # As objects, so that the codes 1 and 2 do not turn into 1.0 and 2.0 beside a None.
+    table = groups if isinstance(groups, pd.DataFrame) else pd.DataFrame(groups, dtype=object)
+    return [column for _name, column in table.items()]
 
 
 def _labels(column: pd.Series) -> pd.Categorical:
@@ -62,14 +84,20 @@ def _crossed(columns: list[pd.Categorical]) -> pd.Categorical:
     shape = [len(column.categories) for column in columns]
     if math.prod(shape) > MAX_CROSSED_GROUPS:
         raise ValueError(
-            f"Crossing these columns makes {math.prod(shape):,} groups, and the limit is "
-            f"{MAX_CROSSED_GROUPS:,}. Cross fewer columns, or cut numbers into bands with pd.cut."
+            _(
+                "Crossing these columns makes {groups:,} groups, and the limit is {limit:,}. Cross "
+                "fewer columns, or cut numbers into bands with pd.cut.",
+                groups=math.prod(shape),
+                limit=MAX_CROSSED_GROUPS,
+            )
         )
     names = [_joined(parts) for parts in itertools.product(*(c.categories for c in columns))]
     if len(set(names)) < len(names):
         raise ValueError(
-            "Two crossed groups would have the same name. Look for a label that holds ' & ', or "
-            "a column that mixes numbers and text, such as 1 and '1', and rename it."
+            _(
+                "Two crossed groups would have the same name. Look for a label that holds ' & ', "
+                "or a column that mixes numbers and text, such as 1 and '1', and rename it."
+            )
         )
     codes = np.ravel_multi_index([column.codes for column in columns], shape)
     return pd.Categorical.from_codes(codes, names)

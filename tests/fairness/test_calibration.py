@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.calibration import calibration_curve
 
-from coursekit.fairness import calibration_by_group
+from coursekit.fairness import calibration_by_group, calibration_verdicts
 
 
 @pytest.fixture
@@ -30,6 +30,9 @@ def test_it_finds_the_group_whose_risk_is_understated(book):
     assert table.groupby("band")["n"].sum().tolist() == [1600] * 5
     assert set(table.loc["a"]["verdict"]) == {"equivalent"}
     assert set(table.loc["b"]["verdict"]) == {"higher"}
+    assert calibration_verdicts(table).to_dict() == {"a": "met", "b": "violated"}
+    with_an_empty_band = calibration_by_group(*book, [0, 0.4, 0.8, 1], margin=0.1)
+    assert calibration_verdicts(with_an_empty_band)["a"] == "met"
 
 
 @pytest.mark.parametrize("values", [[0.3], [0, 1], [0, 0.2, 0.7], [0.50001, 0.50002, 0.50003]])

@@ -234,3 +234,62 @@ def test_bad_input_names_its_cause(change, message):
 def test_importing_loads_no_model_library():
     code = "import sys, coursekit.fairness; assert not {'sklearn', 'xgboost'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("wrap", [np.array, pd.Series, list])
+def test_a_float32_score_on_a_threshold_or_an_edge_is_on_it(wrap):
+    y_true, _, groups = random_clients(1)
+    tenths = np.random.default_rng(0).integers(10, size=400) / 10
+    scores, cuts = wrap(tenths.astype(np.float32)), np.arange(11) / 10
+    pd.testing.assert_frame_equal(
+        fairness.gaps_by_threshold(y_true, scores, groups, thresholds=cuts),
+        fairness.gaps_by_threshold(y_true, tenths, groups, thresholds=cuts),
+    )
+    pd.testing.assert_frame_equal(
+        fairness.calibration_by_group(y_true, scores, groups, cuts),
+        fairness.calibration_by_group(y_true, tenths, groups, cuts),
+    )
+
+
+def test_a_mapping_of_columns_is_a_table_of_them():
+    y_true, y_pred, band = random_clients(1)
+    table = pd.DataFrame({"sex": np.tile(["f", "m"], 200), "band": band})
+    for groups, same in [({"sex": table.sex}, table.sex), ({"s": table.sex, "b": band}, table)]:
+        pd.testing.assert_frame_equal(
+            rate_gaps(y_true, y_pred, groups), rate_gaps(y_true, y_pred, same)
+        )
+    with pytest.raises(ValueError, match=r"groups\['s'\] and groups\['b'\] have different indexes"):
+        rate_gaps(y_true, y_pred, {"s": table.sex, "b": table.band[::-1]})
+    with pytest.raises(TypeError, match="one value per client"):
+        rate_gaps(y_true, y_pred, dict(enumerate(band)))
+    for protected in ({"gender": table.sex}, {"sex": table.sex.tolist()}):
+        assert fairness.proxy_test(table, protected, folds=2).importance.index.tolist() == ["band"]
+
+
+def test_the_identity_pairs_series_by_label_or_refuses():
+    rates = group_rates(*WORKED)
+    implied = fairness.implied_fpr(rates.base_rate[::-1], rates.ppv, rates.tpr)
+    assert implied.to_dict() == pytest.approx({"A": 0.1, "B": 0.075})
+    with pytest.raises(ValueError, match="different indexes"):
+        fairness.implied_fpr(rates.base_rate[::-1], rates.ppv, rates.tpr.to_numpy())
+
+
+def test_results_carry_their_level_and_their_keys_have_labels():
+    y_true, y_pred, groups = WORKED
+    level = {"confidence": 0.99}
+    gaps, calibration = rate_gaps(*WORKED, **level), fairness.calibration_by_group(*WORKED, **level)
+    for result in [
+        gaps,
+        criteria_verdicts(gaps),
+        calibration,
+        fairness.calibration_verdicts(calibration),
+        fairness.rate_intervals(*WORKED, **level),
+        fairness.demographic_parity(y_pred, groups, **level),
+        fairness.gaps_by_threshold(*WORKED, **level),
+        fairness.compare_auc(y_true, y_pred, y_true, **level),
+        fairness.compare_gaps(y_true, y_pred, y_true, groups, **level),
+    ]:
+        assert result.attrs["confidence"] == 0.99
+    assert {*gaps["verdict"], *criteria_verdicts(gaps)} <= set(fairness.VERDICT_LABELS)
+    assert set(RATES) == set(fairness.RATE_LABELS)
+    assert set(fairness.CRITERIA) < set(fairness.CRITERION_LABELS)
