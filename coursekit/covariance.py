@@ -1,6 +1,6 @@
-"""Keeps the variances of a Gaussian mixture away from 0, in whatever units the data comes.
+"""Guards against rounding and against variances of 0, kept apart from the formulas that need them.
 
-A component that shrinks onto one point has a likelihood with no upper bound. A floor stops it,
+A Gaussian that shrinks onto one point has a likelihood with no upper bound. A floor stops it,
 but a fixed one such as 1e-6 swamps data in small units, and a fraction of the total variance
 swamps every component as soon as one outlier is far away. So the floor is read from the gaps
 between neighbouring values, which follow the units and ignore outliers.
@@ -9,7 +9,18 @@ between neighbouring values, which follow the units and ignore outliers.
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from coursekit.messages import _
 from coursekit.validation import Floats, finite
+
+
+def mean_of(x: Floats, weights: Floats | None = None) -> Floats:
+    """The mean of the rows, measured from the row that counts most.
+
+    A plain mean of 0.1, 0.1 and 0.1 is not quite 0.1, which would give equal points a spread.
+    """
+    origin = x[0 if weights is None else weights.argmax()]
+    offsets = x - origin
+    return origin + (offsets.mean(axis=0) if weights is None else weights @ offsets / weights.sum())
 
 
 def starting_variances(variances: ArrayLike, features: int) -> Floats:
@@ -17,15 +28,23 @@ def starting_variances(variances: ArrayLike, features: int) -> Floats:
     given = finite(variances, "variances")
     if given.ndim == 0 or given.shape[1:] not in [(), (features,), (features, features)]:
         raise ValueError(
-            f"variances has shape {given.shape}. Give each component one number, or one per "
-            f"column of x, or a {features} x {features} covariance matrix."
+            _(
+                "variances has shape {shape}. Give each component one number, or one per "
+                "column of x, or a {p} x {p} covariance matrix.",
+                shape=str(given.shape),
+                p=features,
+            )
         )
     matrices = given if given.ndim == 3 else given.reshape(len(given), -1, 1) * np.eye(features)
     for component, matrix in enumerate(matrices):
         if not _is_covariance(matrix):
             raise ValueError(
-                f"variances[{component}] is {given[component].tolist()}. A variance must be above "
-                "0, and a covariance matrix symmetric and positive definite."
+                _(
+                    "variances[{k}] is {value}. A variance must be above 0, and a covariance "
+                    "matrix symmetric and positive definite.",
+                    k=component,
+                    value=str(given[component].tolist()),
+                )
             )
     return matrices.copy()
 

@@ -11,7 +11,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 
-from coursekit.validation import Floats, count, same_length, table
+from coursekit.covariance import mean_of
+from coursekit.messages import _, counted
+from coursekit.validation import (
+    Floats,
+    column_names,
+    count,
+    same_index,
+    same_length,
+    table,
+    with_columns,
+)
 
 Labels = NDArray[np.intp]
 DISTANCES_AT_ONCE = 2**22  # 32 MB, where all the pairs of 30,000 rows would take 7 GB
@@ -41,8 +51,8 @@ class Clustering:
 
 
 def squared_distances(X: Floats, centres: Floats) -> Floats:
-    """Points x centres. Subtracting before squaring keeps data far from the origin exact."""
-    return cdist(X, centres, "sqeuclidean")
+    """Points x centres."""
+    return cdist(X, with_columns(centres, column_names(X), "centres"), "sqeuclidean")
 
 
 def assign(X: Floats, centres: Floats) -> Labels:
@@ -52,37 +62,41 @@ def assign(X: Floats, centres: Floats) -> Labels:
 
 def update(X: Floats, labels: Labels, centres: Floats) -> Floats:
     """The mean of each cluster. An empty cluster keeps its centre."""
-    moved = np.array(centres, dtype=float)
+    X, labels, centres = _paired(X, labels, centres)
+    moved = centres.copy()
     for cluster in np.unique(labels):
-        members = X[labels == cluster]
-        # Measured from a member, the mean of identical points is exactly that point.
-        moved[cluster] = members[0] + (members - members[0]).mean(axis=0)
+        moved[cluster] = mean_of(X[labels == cluster])
     return moved
 
 
 def inertia(X: Floats, labels: Labels, centres: Floats) -> float:
     """The sum of the squared distances from each point to the centre of its cluster."""
-    gaps = X - centres[labels]
-    return float(np.vdot(gaps, gaps))
+    X, labels, centres = _paired(X, labels, centres)
+    return float(((X - centres[labels]) ** 2).sum())
 
 
 def lloyd(X: ArrayLike, centres: ArrayLike, *, max_iterations: int = 1000) -> Clustering:
     """Assign and update in turn, from `centres`, until no point changes cluster.
 
-    The centres come back in the shape given: flat, for flat data.
+    The centres come back with the columns of X, and flat if they were given flat.
     """
+    centres = with_columns(centres, column_names(X), "centres")
     X, current = table(X, "X"), table(centres, "centres").copy()
     if current.shape[1] != X.shape[1]:
         raise ValueError(
-            f"X has {X.shape[1]} column(s), but centres has shape {np.shape(centres)}. "
-            "Give one row per centre, with the columns of X."
+            _(
+                "X has shape {points}, but centres has shape {centres}. "
+                "Give one row per centre, with the columns of X.",
+                points=str(X.shape),
+                centres=str(np.shape(centres)),
+            )
         )
     _check_k(len(current), X)
     history: list[State] = []
     shape = np.shape(centres)
 
     labels = assign(X, current)
-    for _ in range(count(max_iterations, "max_iterations")):
+    for _iteration in range(count(max_iterations, "max_iterations")):
         history.append(State("assign", current.reshape(shape), labels, inertia(X, labels, current)))
         current = update(X, labels, current)
         history.append(State("update", current.reshape(shape), labels, inertia(X, labels, current)))
@@ -90,12 +104,12 @@ def lloyd(X: ArrayLike, centres: ArrayLike, *, max_iterations: int = 1000) -> Cl
         if converged := np.array_equal(labels, previous):
             break
     else:
-        warnings.warn(
-            f"Lloyd's algorithm has not converged: after {max_iterations} iteration(s), "
-            f"{np.sum(labels != previous)} point(s) still change cluster. Raise max_iterations.",
-            RuntimeWarning,
-            stacklevel=2,
+        said = counted(
+            "Lloyd's algorithm has not converged: {n} point still moves. Raise max_iterations.",
+            "Lloyd's algorithm has not converged: {n} points still move. Raise max_iterations.",
+            np.sum(labels != previous),
         )
+        warnings.warn(str(said), RuntimeWarning, stacklevel=2)
     last = history[-1]
     return Clustering(last.centres, last.labels, last.inertia, history, converged)
 
@@ -104,10 +118,13 @@ def seeding_probabilities(X: Floats, centres: Floats) -> Floats:
     """Each point's chance of being the next centre in k-means++."""
     nearest = squared_distances(X, centres).min(axis=1)
     if not nearest.any():
-        raise ValueError(
-            f"X has only {len(np.unique(X, axis=0))} distinct point(s), and each is a centre "
-            "already. Ask for no more clusters than that."
+        said = counted(
+            "X has only {n} distinct point, which is a centre already. Ask for one cluster.",
+            "X has only {n} distinct points, and each is a centre already. Ask for no more "
+            "clusters than that.",
+            len(np.unique(X, axis=0)),
         )
+        raise ValueError(str(said))
     return nearest / nearest.sum()
 
 
@@ -128,7 +145,7 @@ def kmeans(
     rng = np.random.default_rng(seed)
     runs = (
         lloyd(X, kmeans_plus_plus(X, k, seed=rng), max_iterations=max_iterations)
-        for _ in range(count(restarts, "restarts"))
+        for _restart in range(count(restarts, "restarts"))
     )
     return min(runs, key=lambda run: run.inertia)
 
@@ -139,19 +156,20 @@ def silhouettes(X: ArrayLike, labels: ArrayLike) -> Floats:
     a is its mean distance to the rest of its cluster, b to the nearest other cluster. Time grows
     with the square of the number of points; memory does not.
     """
+    same_index(X=X, labels=labels)
     X, clusters = table(X, "X"), _numbered(labels)
     same_length(X=X, labels=clusters)
     sizes = np.bincount(clusters)
     if len(sizes) < 2:
-        raise ValueError("A silhouette compares clusters, but labels has only one. Use 2 or more.")
-    by_cluster, starts = X[np.argsort(clusters)], np.cumsum(sizes) - sizes
-    a, b = np.empty(len(X)), np.empty(len(X))
-    for rows in np.array_split(np.arange(len(X)), 1 + len(X) ** 2 // DISTANCES_AT_ONCE):
-        totals = np.add.reduceat(cdist(X[rows], by_cluster), starts, axis=1)
-        own = np.arange(len(rows)), clusters[rows]
-        a[rows] = totals[own] / np.maximum(sizes[clusters[rows]] - 1, 1)
-        totals[own] = np.inf
-        b[rows] = (totals / sizes).min(axis=1)
+        raise ValueError(
+            _("A silhouette compares clusters, but labels has only one. Use 2 or more.")
+        )
+    a, b = np.zeros(len(X)), np.full(len(X), np.inf)
+    for cluster, size in enumerate(sizes):
+        inside = clusters == cluster
+        totals = _total_distances(X, X[inside])
+        a[inside] = totals[inside] / max(size - 1, 1)
+        b[~inside] = np.minimum(b[~inside], totals[~inside] / size)
     defined = (sizes[clusters] > 1) & (np.maximum(a, b) > 0)
     return np.divide(b - a, np.maximum(a, b), out=np.zeros(len(X)), where=defined)
 
@@ -161,11 +179,28 @@ def silhouette(X: ArrayLike, labels: ArrayLike) -> float:
     return float(silhouettes(X, labels).mean())
 
 
+def _total_distances(X: Floats, members: Floats) -> Floats:
+    """From each point to all the members, a block of points at a time."""
+    blocks = np.array_split(X, 1 + len(X) * len(members) // DISTANCES_AT_ONCE)
+    return np.concatenate([cdist(block, members).sum(axis=1) for block in blocks])
+
+
+def _paired(X: ArrayLike, labels: ArrayLike, centres: ArrayLike) -> tuple[Floats, Labels, Floats]:
+    """As bare arrays, once any row labels and column names are seen to agree."""
+    same_index(X=X, labels=labels)
+    centres = with_columns(centres, column_names(X), "centres")
+    return np.asarray(X, dtype=float), np.asarray(labels), np.asarray(centres, dtype=float)
+
+
 def _check_k(k: int, X: Floats) -> None:
     if count(k, "k") > len(X):
         raise ValueError(
-            f"There are more clusters ({k}) than points ({len(X)}). Ask for fewer clusters, "
-            "or check that X has one row per point."
+            _(
+                "There are more clusters ({k}) than points ({n}). Ask for fewer clusters, "
+                "or check that X has one row per point.",
+                k=k,
+                n=len(X),
+            )
         )
 
 
@@ -174,8 +209,15 @@ def _numbered(labels: ArrayLike) -> Labels:
     import pandas as pd  # slow to load, and the steps of Lloyd's algorithm do without it
 
     if np.ndim(labels) != 1:
-        raise ValueError(f"labels must be a flat list, but has shape {np.shape(labels)}.")
-    clusters, _ = pd.factorize(pd.Series(labels), sort=True)
+        raise ValueError(
+            _("labels must be a flat list, but has shape {shape}.", shape=str(np.shape(labels)))
+        )
+    clusters = pd.factorize(pd.Series(labels), sort=True)[0]
     if missing := np.sum(clusters < 0):
-        raise ValueError(f"labels has {missing} missing value(s). Fill them, or drop those rows.")
+        said = counted(
+            "labels has {n} missing value. Fill it, or drop that row.",
+            "labels has {n} missing values. Fill them, or drop those rows.",
+            missing,
+        )
+        raise ValueError(str(said))
     return clusters

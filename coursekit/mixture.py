@@ -10,9 +10,22 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import entr, softmax
 
-from coursekit.covariance import floored, starting_variances, variance_floor
-from coursekit.validation import Floats, count, finite, same_length, table, vector
+from coursekit.covariance import floored, mean_of, starting_variances, variance_floor
+from coursekit.kmeans import kmeans_plus_plus
+from coursekit.messages import _, message
+from coursekit.validation import (
+    Floats,
+    column_names,
+    count,
+    finite,
+    same_index,
+    same_length,
+    table,
+    vector,
+    with_columns,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +45,13 @@ class Fit(State):
     converged: bool
     collapsed: tuple[int, ...]  # the components held at the variance floor, or left with no point
 
+    @property
+    def bic(self) -> float:
+        """-2 log-likelihood + free parameters x log(points). Lower is better."""
+        (n, k), p = self.responsibilities.shape, self.means[0].size
+        parameters = (k - 1) + k * p + k * p * (p + 1) // 2  # weights, means, covariances
+        return float(-2 * self.log_likelihood + parameters * np.log(n))
+
     def __repr__(self) -> str:
         return (
             f"Fit(weights={self.weights.round(3).tolist()}, log_likelihood="
@@ -49,33 +69,40 @@ def log_density(x: Floats, mean: Floats, variance: Floats) -> Floats:
 
 
 def log_joint(x: Floats, weights: Floats, means: Floats, variances: Floats) -> Floats:
-    """log(weight x density), points x components. A density itself is 0.0 from 39 deviations."""
+    """log(weight x density), points x components. The density itself can underflow to 0."""
+    same_index(weights=weights, means=means, variances=variances)
     with np.errstate(divide="ignore", over="ignore"):  # -inf is the right answer in both cases
         densities = [log_density(x, *gaussian) for gaussian in zip(means, variances, strict=True)]
-        return np.log(weights) + np.transpose(densities)
+        return np.log(np.asarray(weights)) + np.transpose(densities)
 
 
 def e_step(x: Floats, weights: Floats, means: Floats, variances: Floats) -> Floats:
-    """The responsibilities, points x components: each row sums to 1."""
-    return _normalise(log_joint(x, weights, means, variances))[0]
-
-
-def log_likelihood(x: Floats, weights: Floats, means: Floats, variances: Floats) -> float:
-    """The sum over the points of the log of the mixture's density."""
-    return _normalise(log_joint(x, weights, means, variances))[1]
+    """The responsibilities, points x components: weight x density, over its sum in the row."""
+    return softmax(_reachable(log_joint(x, weights, means, variances)), axis=1)
 
 
 def m_step(x: Floats, responsibilities: Floats) -> tuple[Floats, Floats, Floats]:
     """Weights, means and variances, where each component counts a point by its responsibility."""
+    same_index(x=x, responsibilities=responsibilities)
+    x, responsibilities = np.asarray(x), np.asarray(responsibilities)
     totals = responsibilities.sum(axis=0)
-    means, variances = [], []
-    for shares in (responsibilities / totals).T:
-        # Measured from the point that counts most, the variance of identical points is exactly 0.
-        anchor = x[shares.argmax()]
-        mean = anchor + shares @ (x - anchor)
-        means.append(mean)
-        variances.append((shares * (x - mean).T) @ (x - mean))
+    shares = (responsibilities / totals).T  # components x points
+    means = [mean_of(x, r) for r in shares]
+    variances = [r * (x - mean).T @ (x - mean) for r, mean in zip(shares, means, strict=True)]
     return totals / len(x), np.array(means), np.array(variances)
+
+
+def log_likelihood(x: Floats, weights: Floats, means: Floats, variances: Floats) -> float:
+    """The sum over the points of the log of the mixture's density."""
+    return _sum_of_logs(_reachable(log_joint(x, weights, means, variances)))
+
+
+def lower_bound(
+    x: Floats, responsibilities: Floats, weights: Floats, means: Floats, variances: Floats
+) -> float:
+    """The sum of r log(weight x density / r). It is the log-likelihood at the E step's own r."""
+    logs = log_joint(x, weights, means, variances)
+    return float((responsibilities * logs + entr(responsibilities)).sum())  # entr is -r log r
 
 
 def fit_em(
@@ -107,13 +134,11 @@ def fit_mixture(
     max_iterations: int = 10_000,
 ) -> Fit:
     """The likeliest of `restarts` fits from k-means++ starts, among those that collapse least."""
-    from coursekit.kmeans import kmeans_plus_plus  # it loads scipy, which EM does without
-
     x, rng = finite(x, "x"), np.random.default_rng(seed)
     X, k = table(x, "x"), count(k, "k")
     spread = np.maximum(X.var(axis=0), variance_floor(X))
     fits = []
-    for _ in range(count(restarts, "restarts")):
+    for _restart in range(count(restarts, "restarts")):
         means = kmeans_plus_plus(X / np.sqrt(spread), k, seed=rng) * np.sqrt(spread)
         means = means.reshape(k, *x.shape[1:])
         start = _checked(x, np.full(k, 1 / k), means, np.tile(spread, (k, 1)))
@@ -124,40 +149,60 @@ def fit_mixture(
     return best
 
 
-def _normalise(logs: Floats) -> tuple[Floats, float]:
-    """Responsibilities and log-likelihood. Shifted so that its largest term is 1, no sum is 0."""
-    largest = logs.max(axis=1, keepdims=True)
-    if not np.isfinite(largest).all():
+def _sum_of_logs(logs: Floats) -> float:
+    return float(np.logaddexp.reduce(logs, axis=1).sum())  # logaddexp(a, b) is log(e^a + e^b)
+
+
+def _reachable(logs: Floats) -> Floats:
+    if not np.isfinite(logs.max(axis=1)).all():
         raise ValueError(
-            "A point is too far from every component for its log-density to be held in a float. "
-            "Rescale x, or start from larger variances."
+            _(
+                "A point is too far from every component for its log-density to be held in a "
+                "float. Rescale x, or start from larger variances."
+            )
         )
-    terms = np.exp(logs - largest)
-    sums = terms.sum(axis=1, keepdims=True)
-    return terms / sums, float((largest + np.log(sums)).sum())
+    return logs
 
 
 def _climb(
     x: Floats, weights: Floats, means: Floats, variances: Floats, tolerance: float, limit: int
 ) -> Fit:
     if not tolerance >= 0:
-        raise ValueError(f"tolerance must be 0 or more, not {tolerance!r}.")
+        raise ValueError(_("tolerance must be 0 or more, not {value}.", value=tolerance))
     floor = variance_floor(x, start=variances)
-    responsibilities, score = _normalise(log_joint(x, weights, means, variances))
-    history = [State(weights, means, variances, score)]
-    for _ in range(count(limit, "max_iterations")):
-        weights, means, variances, collapsed = _guarded(x, responsibilities, history[-1], floor)
-        responsibilities, score = _normalise(log_joint(x, weights, means, variances))
-        gain = score - history[-1].log_likelihood
+    state, responsibilities = _evaluated(x, weights, means, variances)
+    history = [state]
+    for _iteration in range(count(limit, "max_iterations")):
+        before = state
+        weights, means, variances, collapsed = _guarded_m_step(x, responsibilities, before, floor)
+        state, responsibilities = _evaluated(x, weights, means, variances)
+        history.append(state)
+        gain = state.log_likelihood - before.log_likelihood
         # A minute weight adds nothing to the likelihood yet, however fast it is growing.
-        growing = np.any(weights > 1.001 * history[-1].weights)
-        history.append(State(weights, means, variances, score))
+        growing = np.any(weights > 1.001 * before.weights)
         if converged := bool(gain <= tolerance * len(x) and not growing):
             break
-    return Fit(weights, means, variances, score, responsibilities, history, converged, collapsed)
+    return Fit(
+        weights,
+        means,
+        variances,
+        state.log_likelihood,
+        responsibilities,
+        history,
+        converged,
+        collapsed,
+    )
 
 
-def _guarded(
+def _evaluated(
+    x: Floats, weights: Floats, means: Floats, variances: Floats
+) -> tuple[State, Floats]:
+    """`log_likelihood` and `e_step`, from one table of densities."""
+    logs = _reachable(log_joint(x, weights, means, variances))
+    return State(weights, means, variances, _sum_of_logs(logs)), softmax(logs, axis=1)
+
+
+def _guarded_m_step(
     x: Floats, responsibilities: Floats, before: State, floor: Floats
 ) -> tuple[Floats, Floats, Floats, tuple[int, ...]]:
     """The M step with no variance under `floor`, and the components that needed the guard."""
@@ -172,22 +217,36 @@ def _guarded(
 def _checked(
     x: ArrayLike, weights: ArrayLike, means: ArrayLike, variances: ArrayLike
 ) -> tuple[Floats, Floats, Floats, Floats]:
+    same_index(weights=weights, means=means, variances=variances)
+    means = with_columns(means, column_names(x), "means")
+    variances = with_columns(variances, column_names(x), "variances")
     X, weights, means = table(x, "x"), vector(weights, "weights"), finite(means, "means")
     if table(means, "means").shape[1] != X.shape[1]:
         raise ValueError(
-            f"x has {X.shape[1]} column(s), but means has shape {means.shape}. "
-            "Give one row of means per component, with the columns of x."
+            _(
+                "x has shape {points}, but means has shape {means}. "
+                "Give one row of means per component, with the columns of x.",
+                points=str(X.shape),
+                means=str(means.shape),
+            )
         )
     variances = starting_variances(variances, X.shape[1])
     same_length(weights=weights, means=means, variances=variances)
     if len(weights) > len(X):
         raise ValueError(
-            f"There are more components ({len(weights)}) than points ({len(X)}). Ask for fewer."
+            _(
+                "There are more components ({k}) than points ({n}). Ask for fewer.",
+                k=len(weights),
+                n=len(X),
+            )
         )
     if weights.min() < 0 or abs(weights.sum() - 1) > 1e-6:
         raise ValueError(
-            f"weights must be 0 or more and sum to 1, but are {weights.tolist()}. "
-            "Give each component's share of the points."
+            _(
+                "weights must be 0 or more and sum to 1, but are [{weights}]. "
+                "Give each component's share of the points.",
+                weights=weights.tolist(),
+            )
         )
     if means.ndim == 1:
         X, variances = X.ravel(), variances.ravel()
@@ -199,16 +258,28 @@ def _warn_if_unsound(fit: Fit) -> None:
     if not fit.converged:
         gain = fit.log_likelihood - fit.history[-2].log_likelihood
         problems.append(
-            f"EM has not converged: iteration {len(fit.history) - 1} still gained {gain:.2g} in "
-            "log-likelihood. Raise max_iterations or tolerance."
+            message(
+                "EM has not converged: iteration {last} still gained {gain:.2g} in "
+                "log-likelihood. Raise max_iterations or tolerance.",
+                last=len(fit.history) - 1,
+                gain=gain,
+            )
         )
     if empty := [k for k in fit.collapsed if fit.weights[k] == 0]:
-        problems.append(f"Component(s) {empty} own no point. Start them nearer the data.")
+        problems.append(
+            message(
+                "The components in [{which}] own no point. Start them nearer the data.", which=empty
+            )
+        )
     if flat := [k for k in fit.collapsed if k not in empty]:
         problems.append(
-            f"Component(s) {flat} collapsed onto points with no spread in some direction. The "
-            "variance is held at a floor, so the log-likelihood says nothing of the fit. Try other "
-            "starts or fewer components; look for outliers, repeated values or redundant columns."
+            message(
+                "The components in [{which}] collapsed onto points with no spread in some "
+                "direction. The variance is held at a floor, so the log-likelihood says nothing of "
+                "the fit. Try other starts or fewer components; look for outliers, repeated "
+                "values or redundant columns.",
+                which=flat,
+            )
         )
     for problem in problems:
-        warnings.warn(problem, RuntimeWarning, stacklevel=3)
+        warnings.warn(str(problem), RuntimeWarning, stacklevel=3)

@@ -14,3 +14,16 @@ def five_clouds() -> Floats:
     """150 points in the plane, in five round clouds of 30 that are well apart."""
     centres = np.array([[0, 0], [1, 7], [8, 1], [9, 8], [16, 4]])
     return np.repeat(centres, 30, axis=0) + np.random.default_rng(0).normal(0, 0.7, (150, 2))
+
+
+def two_long_clouds() -> Floats:
+    """300 points in two long, thin clouds side by side. The first 150 are one cloud."""
+    along, across = np.random.default_rng(0).normal(0, [[3.0], [0.4]], (2, 300))
+    across += np.repeat([-1.3, 1.3], 150)
+    return np.column_stack([0.8 * along - 0.6 * across, 0.6 * along + 0.8 * across])
+
+
+def one_bent_cloud() -> Floats:
+    """300 points in a single cloud that is bent like a banana."""
+    along, across = np.random.default_rng(0).normal(0, [[2.0], [0.4]], (2, 300))
+    return np.column_stack([along, along**2 / 4 + across])

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from coursekit.kmeans import Clustering, State, silhouettes
+from coursekit.messages import _
 from coursekit.plots.style import FAINT, INK, NEUTRAL, axes, series_colour
 from coursekit.validation import table
 
@@ -17,22 +18,23 @@ def clusters(X: ArrayLike, state: State | Clustering, ax: Axes | None = None) ->
     """Points on a line or in a plane, each tied to its centre, which is a cross."""
     X, centres = table(X, "X"), table(state.centres, "centres")
     if X.shape[1] > 2:
-        raise ValueError(f"X has {X.shape[1]} columns, and a page has 2. Use `biplot`.")
+        raise ValueError(_("X has {p} columns, and a page has 2. Use `biplot`.", p=X.shape[1]))
     on_a_line = X.shape[1] == 1
     ax = axes(ax, (6.4, 2.2) if on_a_line else (6.4, 3.8))
     if on_a_line:
         X, centres = np.insert(X, 1, 0, axis=1), np.insert(centres, 1, 1, axis=1)
-        ax.set_yticks([0, 1], ["points", "centres"])
-        ax.set(ylim=(-0.4, 1.4), xlabel="value")
+        ax.set_yticks([0, 1], [_("points"), _("centres")])
+        ax.set(ylim=(-0.4, 1.4), xlabel=_("value"))
     else:
         ax.set(xlabel="x", ylabel="y", aspect="equal")
     colours = [series_colour(label) for label in state.labels]
     ties = list(np.stack([X, centres[state.labels]], axis=1))
     ax.add_collection(LineCollection(ties, colors=colours, linewidths=1, alpha=0.4))
     ax.scatter(X[:, 0], X[:, 1], color=colours, s=45 if on_a_line else 12)
-    own = [series_colour(cluster) for cluster in range(len(centres))]
-    ax.scatter(centres[:, 0], centres[:, 1], color=own, marker="X", s=140, edgecolor=INK, zorder=3)
-    ax.set_title("Which centre has which points?")
+    # In the plane a centre lies among its points, and would vanish in their colour.
+    fill = [series_colour(cluster) if on_a_line else "white" for cluster in range(len(centres))]
+    ax.scatter(centres[:, 0], centres[:, 1], color=fill, marker="X", s=140, edgecolor=INK, zorder=3)
+    ax.set_title(_("Which centre has which points?"))
     return ax
 
 
@@ -43,7 +45,12 @@ def descent(history: Sequence[State], upto: int | None = None, ax: Axes | None =
     ax.plot(inertias, "o-", color=FAINT)
     ax.plot(inertias[: None if upto is None else upto + 1], "o-", color=INK)
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    ax.set(xlabel="half step", ylabel="inertia", ylim=(0, None), title="How fast does it fall?")
+    ax.set(
+        xlabel=_("half step"),
+        ylabel=_("inertia"),
+        ylim=(0, None),
+        title=_("How fast does it fall?"),
+    )
     return ax
 
 
@@ -53,9 +60,9 @@ def elbow(inertias: Mapping[int, float], ax: Axes | None = None) -> Axes:
     ks = sorted(inertias)
     ax.plot(ks, [inertias[k] for k in ks], "o-", color=INK)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel="number of clusters, k", ylabel="inertia (sum of squared distances)")
+    ax.set(xlabel=_("number of clusters, k"), ylabel=_("inertia (sum of squared distances)"))
     ax.margins(y=0.15)
-    ax.set(ylim=(0, None), title="When does one more cluster stop paying?")
+    ax.set(ylim=(0, None), title=_("When does one more cluster stop paying?"))
     return ax
 
 
@@ -69,12 +76,14 @@ def silhouette_plot(X: ArrayLike, labels: ArrayLike, ax: Axes | None = None) -> 
         edges = top + np.arange(len(bars) + 1)
         ax.stairs(bars, edges, orientation="horizontal", fill=True, color=series_colour(position))
         middles.append(edges.mean())
-        names.append(f"{label} (n = {len(bars):,})")
+        names.append(_("{group} (n = {n:,})", group=str(label), n=len(bars)))
         top = edges[-1] + 0.08 * len(values)  # room for the name of a tiny cluster
     ax.set_yticks(middles, names, parse_math=False)
     ax.axvline(0, color=NEUTRAL, linewidth=0.8)
     ax.axvline(values.mean(), color=INK, linestyle="--")
-    ax.set(xlim=(min(values.min(), 0) - 0.05, 1), ylim=(top, -0.04 * len(values)), ylabel="cluster")
-    ax.set_xlabel(f"silhouette, from -1 to 1 (dashed: the mean, {values.mean():.3f})")
-    ax.set_title("How well does each point fit its cluster?")
+    ax.set(
+        xlim=(min(values.min(), 0) - 0.05, 1), ylim=(top, -0.04 * len(values)), ylabel=_("cluster")
+    )
+    ax.set_xlabel(_("silhouette, from -1 to 1 (dashed: the mean, {mean:.3f})", mean=values.mean()))
+    ax.set_title(_("How well does each point fit its cluster?"))
     return ax

@@ -1,11 +1,18 @@
 """Colours and axes that every plot shares, so that a colour means the same in every lesson.
 
-The palette is Okabe and Ito's, which stays distinct under the common kinds of colour blindness.
+The palette is Okabe and Ito's, and three of Paul Tol's colours. Both sets were made to stay
+distinct under the common kinds of colour blindness.
 """
 
+import textwrap
+from collections.abc import Sequence
+
 import matplotlib.pyplot as plt
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.lines import Line2D
+
+from coursekit.messages import _
 
 RAISES = "#D55E00"  # pushes the output up; a high value
 LOWERS = "#0072B2"  # pushes the output down; a low value
@@ -13,17 +20,45 @@ NEUTRAL = "#767676"  # baselines, references, data that belongs to no group
 FAINT = "#D9D9D9"
 INK = "#222222"
 # Groups, clusters and components, in order.
-SERIES = ("#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255", "#999933", "#332288")
-LOW_TO_HIGH = LinearSegmentedColormap.from_list("low_to_high", [LOWERS, FAINT, RAISES])
+SERIES = ("#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933", "#000000")
+MARKERS = "osD^vPX"
+MOST_NAMED = len(SERIES) * len(MARKERS)  # the pairs of a colour and a marker then repeat
 
 
 def series_colour(position: int) -> str:
     return SERIES[position % len(SERIES)]
 
 
+def series_marker(position: int) -> str:
+    return MARKERS[position % len(MARKERS)]
+
+
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 3.8)) -> Axes:
     """The caller's axes, or new ones of `size` inches, without the top and right frame."""
     if ax is None:
-        _, ax = plt.subplots(figsize=size, layout="constrained")
+        ax = plt.subplots(figsize=size, layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def side_legend(ax: Axes, keys: Sequence[Artist], names: Sequence[str]) -> None:
+    """A legend right of the axes. A long one takes more columns, and the figure widens for them."""
+    if len(names) > MOST_NAMED:
+        keys = [*keys[:MOST_NAMED], Line2D([], [], linestyle="")]
+        names = [*names[:MOST_NAMED], _("and {n} more", n=len(names) - MOST_NAMED)]
+    figure, widths = ax.get_figure(root=True), []
+    assert figure
+    for columns in range(1, len(names) + 1):
+        legend = ax.legend(
+            keys, names, ncols=columns, frameon=False, loc="upper left", bbox_to_anchor=(1, 1)
+        )
+        box = legend.get_window_extent()
+        widths.append(box.width / figure.dpi)
+        if box.height <= ax.bbox.height:
+            break
+    figure.set_figwidth(figure.get_figwidth() + widths[-1] - widths[0])
+
+
+def plain_text(label: object) -> str:
+    """A user's label, wrapped. matplotlib would read "$10k to $20k" as a formula."""
+    return textwrap.fill(str(label), 36).replace("$", r"\$")

@@ -8,9 +8,10 @@ from ipywidgets import FloatSlider, IntSlider
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from coursekit.mixture import fit_em
+from coursekit.messages import _
+from coursekit.mixture import Fit, fit_em
 from coursekit.plots.em import climb, mixture_density
-from coursekit.validation import Floats, vector
+from coursekit.validation import vector
 from coursekit.widgets.panel import Panel
 
 ITERATIONS = 30
@@ -32,24 +33,32 @@ def step_through_em(values: ArrayLike, start: Sequence[float]) -> Panel:
         left, right = figure.subplots(1, 2, width_ratios=[2, 1])
         mixture_density(x, state, ax=left)
         climb(fit.history, iteration, right)
-        ending = "converges" if fit.converged else f"is still climbing at iteration {ITERATIONS}"
-        return (
-            f"Iteration {iteration}: weights {_listed(state.weights)}; means "
-            f"{_listed(state.means)}; variances {_listed(state.variances)}; log-likelihood "
-            f"{state.log_likelihood:.4f}. This run {'collapses' if fit.collapsed else ending}."
+        figures = _(
+            "Iteration {iteration}: weights {weights:.3g}; means {means:.3g}; variances "
+            "{variances:.3g}; log-likelihood {log_likelihood:.4f}.",
+            iteration=iteration,
+            weights=state.weights,
+            means=state.means,
+            variances=state.variances,
+            log_likelihood=state.log_likelihood,
         )
+        return f"{figures} {_ending(fit)}"
 
     sliders = {
-        f"mean_{j}": FloatSlider(mean, min=low, max=high, step=0.5, description=f"mean {j}")
+        f"mean_{j}": FloatSlider(mean, min=low, max=high, step=0.5, description=_("mean {k}", k=j))
         for j, mean in enumerate(start)
     }
     controls = {
         **sliders,
-        "variance": FloatSlider(1, min=0.5, max=10, step=0.5, description="variances"),
-        "iteration": IntSlider(0, 0, ITERATIONS, description="iteration"),
+        "variance": FloatSlider(1, min=0.5, max=10, step=0.5, description=_("variances")),
+        "iteration": IntSlider(0, 0, ITERATIONS, description=_("iteration")),
     }
     return Panel(draw, controls, size=(7.5, 3.2))
 
 
-def _listed(numbers: Floats) -> str:
-    return ", ".join(f"{number:.3g}" for number in numbers)
+def _ending(fit: Fit) -> str:
+    if fit.collapsed:
+        return _("This run collapses.")
+    if fit.converged:
+        return _("This run converges.")
+    return _("This run is still climbing at iteration {last}.", last=ITERATIONS)

@@ -8,9 +8,15 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from coursekit.kmeans import Clustering, kmeans_plus_plus, lloyd
+from coursekit.messages import _, message
 from coursekit.plots.kmeans import clusters, descent
 from coursekit.validation import Floats, table, vector
 from coursekit.widgets.panel import Panel
+
+HALF_STEPS = {
+    "assign": message("assign"),
+    "update": message("update"),
+}
 
 
 def step_through_lloyd(values: ArrayLike, start: Sequence[float]) -> Panel:
@@ -24,10 +30,12 @@ def step_through_lloyd(values: ArrayLike, start: Sequence[float]) -> Panel:
         return sentence
 
     sliders = {
-        f"centre_{k}": FloatSlider(centre, min=low, max=high, step=0.5, description=f"centre {k}")
+        f"centre_{k}": FloatSlider(
+            centre, min=low, max=high, step=0.5, description=_("centre {k}", k=k)
+        )
         for k, centre in enumerate(start)
     }
-    step = IntSlider(0, 0, 11, description="half step")
+    step = IntSlider(0, 0, 11, description=_("half step"))
     return Panel(draw, {**sliders, "step": step}, size=(7.5, 2.6))
 
 
@@ -43,9 +51,11 @@ def compare_starts(X: ArrayLike, k: int) -> Panel:
         return _show(figure, points, lloyd(points, start), step)
 
     controls = {
-        "rule": Dropdown(options=["uniform", "k-means++"], description="start"),
-        "seed": IntSlider(0, 0, 19, description="draw"),
-        "step": IntSlider(0, 0, 29, description="half step"),
+        "rule": Dropdown(
+            options=[(_("uniform"), "uniform"), ("k-means++", "k-means++")], description=_("start")
+        ),
+        "seed": IntSlider(0, 0, 19, description=_("draw")),
+        "step": IntSlider(0, 0, 29, description=_("half step")),
     }
     return Panel(draw, controls, size=(7.5, 3.2))
 
@@ -59,6 +69,12 @@ def _show(figure: Figure, X: Floats, run: Clustering, step: int) -> str:
     left, right = figure.subplots(1, 2, width_ratios=[2, 1])
     clusters(X, state, left)
     descent(run.history, step, right)
+    about = {"step": step, "kind": HALF_STEPS[state.step], "inertia": state.inertia}
+    if step == last:
+        return _("Half step {step} ({kind}): inertia {inertia:.3f}. Converged.", **about)
     # The final inertia is an exercise's answer, so it shows only when the slider gets there.
-    ending = "Converged." if step == last else f"It converges at half step {last}."
-    return f"Half step {step} ({state.step}): inertia {state.inertia:.3f}. {ending}"
+    return _(
+        "Half step {step} ({kind}): inertia {inertia:.3f}. It converges at half step {last}.",
+        last=last,
+        **about,
+    )

@@ -4,7 +4,9 @@ from ipywidgets import IntSlider
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from coursekit.plots.pca import cloud, kept_and_lost, sum_of_squares
+from coursekit.messages import _
+from coursekit.pca import direction, sum_of_squares
+from coursekit.plots.pca import cloud, kept_and_lost
 from coursekit.validation import table
 from coursekit.widgets.panel import Panel
 
@@ -19,10 +21,14 @@ def rotate_the_axis(X: ArrayLike) -> Panel:
         left, right = figure.subplots(1, 2)
         cloud(points, angle, left)
         kept_and_lost(points, angle, right)
-        kept, lost = sum_of_squares(points, [angle, angle + 90])
-        return (
-            f"Kept {kept:.2f} + lost {lost:.2f} = {kept + lost:.2f}. "
-            f"The variance along the axis is {kept / (len(points) - 1):.2f}."
+        kept, lost = sum_of_squares(points, direction([angle, angle + 90]))
+        return _(
+            "Kept {kept:.2f} + lost {lost:.2f} = {total:.2f}. "
+            "The variance along the axis is {variance:.2f}.",
+            kept=kept,
+            lost=lost,
+            total=kept + lost,
+            variance=kept / (len(points) - 1),
         )
 
-    return Panel(draw, {"angle": IntSlider(10, 0, 180, 5, description="angle")}, size=(7.5, 3.5))
+    return Panel(draw, {"angle": IntSlider(10, 0, 180, 5, description=_("angle"))}, size=(7.5, 3.5))

@@ -53,6 +53,7 @@ def test_agrees_with_scikit_learn(seed):
     assert_allclose(ours.variances, theirs.covariances_)
     assert_allclose(ours.responsibilities, theirs.predict_proba(X), atol=1e-9)
     assert_allclose(ours.log_likelihood, theirs.score(X) * len(X))
+    assert_allclose(ours.bic, theirs.bic(X))
     assert_never_falls(ours)
 
 

@@ -89,7 +89,7 @@ def test_projection_matches_columns_by_name():
     frame = pd.DataFrame(skewed(4), columns=list("abcd"))
     fit = pca(frame, standardise=True)
     assert_allclose(fit.project(frame[list("dcab")].assign(note="x")), fit.scores, atol=1e-12)
-    with pytest.raises(ValueError, match="lacks the column.* d"):
+    with pytest.raises(ValueError, match="lacks or repeats these columns: d"):
         fit.project(frame[list("abc")])
 
 
@@ -100,7 +100,7 @@ def test_projection_matches_columns_by_name():
         (lambda: pca([[1, 2]]), "at least 2"),
         (lambda: pca(pd.DataFrame({"a": ["x", "y"]})), "real numbers"),
         (lambda: pca(POINTS, method="qr"), "svd"),
-        (lambda: pca(POINTS).reconstruct(3), "2 components"),
+        (lambda: pca(POINTS).reconstruct(3), "from 0 to 2"),
         (lambda: pca(POINTS).project([1, 2]), "single point"),
     ],
 )
