@@ -8,7 +8,8 @@ from sklearn.metrics import roc_auc_score
 from coursekit import CheckFailed, check, fairness
 from coursekit.datasets import credit_model, load_credit, unfitted_model
 from coursekit.datasets.two_groups import COMPAS, people
-from coursekit.exercises import audit
+from coursekit.exercises.audit import groups as audit
+from coursekit.exercises.audit.scores import cost as cost_of
 from coursekit.widgets.fairness import calibrated_rates
 
 
@@ -67,7 +68,7 @@ def test_the_real_audit():
         return fairness.equal_opportunity(y, risk >= threshold, sex, 2).iloc[0]
 
     def cost(risk, threshold):
-        return audit.cost(y, risk, threshold, 3, 1)
+        return cost_of(y, risk, threshold, 3, 1)
 
     leak = fairness.proxy_test(fitted.X_train, everyone[fitted.X_train.index], fitted.model)
     proxies = leak.importance.index[:3].tolist()

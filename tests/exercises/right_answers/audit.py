@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binned_statistic
+from scipy.stats import binned_statistic, binom
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 
-from coursekit.fairness import group_rates
+from coursekit.fairness import group_rates, newcombe, verdict
 
 
 def by_scikit_learn(new_model, X, protected, fold):
@@ -47,7 +47,28 @@ def cost_by_loop(y_true, scores, threshold, loss, profit):
     return sum(prices.get(pair, 0) for pair in pairs) / len(scores)
 
 
+def finding(refused, good):
+    said = verdict(*newcombe(refused, good, 800, 8000), margin=0.02, cases=good)
+    return {"higher": "gap", "equivalent": "no gap that matters"}.get(said, "cannot tell")
+
+
+SOLVERS = {
+    "audit.auc": lambda men, women: roc_auc_score([1] * len(men) + [0] * len(women), men + women),
+    "audit.many_comparisons": lambda looks, miss: (
+        binom.sf(0, looks, miss),
+        (looks - miss) / looks,
+    ),
+}
+PROBLEMS = {"audit.auc": ["0f8c5a516d3e"], "audit.many_comparisons": ["3c3e2baf8f88"]}
 RIGHT = {
+    "audit.findings": [
+        {
+            "north": finding(280, 2000),
+            "south": finding(612, 6000),
+            "islands": finding(0, 4),
+            "abroad": finding(0, 0),
+        }
+    ],
     "audit.auc": [0.79, roc_auc_score([1, 1, 1, 0, 0, 0, 0], [0.8, 0.6, 0.3, 0.7, 0.3, 0.2, 0.1])],
     "audit.proxy_auc": [by_scikit_learn, running_total],
     "audit.auc_lost": [by_mask, shuffle_and_restore],

@@ -45,7 +45,20 @@ def boolean_winners(x, means):
     return m_step(x, shares == shares.max(axis=1, keepdims=True))[1]
 
 
+def three_shares(means, variance, weight):
+    def share(x, weights):
+        return softmax(logs(np.array([x]), weights, means, variance))[0, 0]
+
+    return share(5, [0.5, 0.5]), share(5, [weight, 1 - weight]), share(4.5, [0.5, 0.5])
+
+
+SOLVERS = {
+    "em.responsibility": three_shares,
+    "em.by_hand": lambda x, responsibilities: averages(x, np.array(responsibilities)),
+}
+PROBLEMS = {"em.responsibility": ["6e9a9bbddd3c"], "em.by_hand": ["4c4499c231f2"]}
 RIGHT = {
+    "em.by_hand": [{"weights": [0.62, 0.38], "means": [11 / 5, 7], "variances": [54 / 25, 2]}],
     "em.density": [
         lambda x, mean, variance: norm(mean, variance**0.5).pdf(x),
         lambda x, mean, variance: map(NormalDist(mean, variance**0.5).pdf, x),

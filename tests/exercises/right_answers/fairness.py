@@ -7,6 +7,8 @@ import pandas as pd
 from scipy.stats import binomtest
 from sklearn.metrics import confusion_matrix
 
+from coursekit.fairness import verdict
+
 
 def conditional_means(y_true, y_pred):
     return pd.Series(
@@ -58,7 +60,32 @@ def variances_at_the_ends(a, b):
     return np.array([0, -down, up]) + k[0] / n[0] - k[1] / n[1]
 
 
+def from_clients(tp, fn, fp, tn):
+    return conditional_means(*np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [tp, fn, fp, tn], axis=1))
+
+
+SOLVERS = {"fairness.by_hand": from_clients}
+PROBLEMS = {"fairness.by_hand": ["1792d479ec79"]}
 RIGHT = {
+    "fairness.criteria": [
+        {
+            "auditor": "Equalised odds",
+            "accountant": "calibration",
+            "journalist": "demographic_parity",
+            "client": "Equal Opportunity",
+        }
+    ],
+    "fairness.verdicts": [
+        {
+            bank: verdict(low / 100, high / 100, margin=0.02)
+            for bank, low, high in [
+                ("P", -6.1, 6.2),
+                ("Q", -4.9, -1.1),
+                ("R", -0.7, 1.5),
+                ("S", -1.5, 19),
+            ]
+        }
+    ],
     "fairness.by_hand": [
         {"base_rate": 0.25, "refusal_rate": 0.3, "tpr": 0.72, "fpr": Fraction(4, 25), "ppv": 0.6}
     ],

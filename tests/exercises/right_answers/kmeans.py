@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.metrics import silhouette_samples
 
 from coursekit.kmeans import assign, update
 
@@ -44,7 +46,39 @@ def chances_in_a_column(X, centres):
     return nearest / nearest.sum()
 
 
+def first_round(values, centres):
+    x = pd.Series(values)
+    squares = np.subtract.outer(values, centres) ** 2
+    clusters = x.groupby(squares.argmin(axis=1))
+    return squares.min(axis=1).sum(), clusters.mean(), ((x - clusters.transform("mean")) ** 2).sum()
+
+
+def ending(values, centres):
+    fit = KMeans(3, init=np.c_[centres], n_init=1, tol=0).fit(np.c_[values])
+    return fit.cluster_centers_.ravel(), fit.inertia_
+
+
+def one_silhouette(value, own, other):
+    x = np.array(own + other)
+    s = silhouette_samples(x[:, None], np.isin(x, own))[own.index(value)]
+    gaps = np.abs(x - value)
+    return gaps[: len(own)].sum() / (len(own) - 1), gaps[len(own) :].mean(), s
+
+
+SOLVERS = {
+    "kmeans.by_hand": first_round,
+    "kmeans.stuck": ending,
+    "kmeans.silhouette": one_silhouette,
+}
+PROBLEMS = {
+    "kmeans.by_hand": ["08b9219925b5"],
+    "kmeans.stuck": ["d955f3ec96dc"],
+    "kmeans.silhouette": ["49630813a7fc"],
+}
 RIGHT = {
+    "kmeans.by_hand": [
+        {"inertia_before": 51.0, "new_centres": (3 / 2, 28 / 4), "inertia_after": 29 / 2}
+    ],
     "kmeans.assign": [
         last_of_a_tie,
         lambda X, c: np.argmin((c**2).sum(axis=1) - 2 * X @ c.T, axis=1, keepdims=True),

@@ -34,7 +34,36 @@ def least_squares(X, components):
     return pd.DataFrame(scores.T @ components + X.mean(axis=0))
 
 
+def spread(points):
+    x, y = zip(*points, strict=True)
+    return statistics.variance(x), statistics.variance(y), statistics.covariance(x, y)
+
+
+def eigenvalues(points):
+    fit = PCA().fit(points)
+    return *fit.explained_variance_, 100 * fit.explained_variance_ratio_[0]
+
+
+def error_of_a_real_table(rows, variances, kept):
+    white = PCA(whiten=True).fit_transform(np.random.default_rng(0).random((rows, len(variances))))
+    X = white * np.sqrt(variances)
+    fit = PCA(kept).fit(X)
+    return ((X - fit.inverse_transform(fit.transform(X))) ** 2).sum()
+
+
+SOLVERS = {
+    "pca.by_hand": spread,
+    "pca.eigenvalues": eigenvalues,
+    "pca.error": error_of_a_real_table,
+}
+PROBLEMS = {
+    "pca.by_hand": ["ad4f5351012a"],
+    "pca.eigenvalues": ["407321f88afb"],
+    "pca.error": ["a1095cfe0ab8"],
+}
 RIGHT = {
+    "pca.eigenvalues": [[19 / 4, 1 / 4, 100 * 19 / 20]],
+    "pca.error": [30 + 10.0],
     "pca.by_hand": [{"covariance": 9 / 4, "variance_x": 10 / 4, "variance_y": 10 / 4}],
     "pca.covariance": [
         lambda X: pd.DataFrame(X).cov(),

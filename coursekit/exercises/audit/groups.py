@@ -1,0 +1,246 @@
+"""Who is refused wrongly: a rate for each group, many comparisons, and what a report may say."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from coursekit.checking import Block, ByHand, Choice, Code, Dice, Exercise, Mistake, keyed
+from coursekit.fairness.intervals import proportion
+from coursekit.messages import message
+from coursekit.validation import Floats
+
+# The lesson's eight clients.
+DEFAULTED = np.array([0, 0, 1, 0, 0, 1, 0, 1])
+SCORES = np.array([0.05, 0.1, 0.2, 0.25, 0.3, 0.45, 0.6, 0.8])
+SEX = np.array(["women", "men", "women", "men", "women", "women", "women", "men"])
+ON_THE_THRESHOLD = "a client exactly on the threshold is accepted here. What does the rule say?"
+
+
+def random_book(rng: np.random.Generator, size: int) -> tuple[Any, Floats, float]:
+    """Outcomes, scores and a threshold. A good client and a defaulter sit exactly on it."""
+    scores = rng.integers(1, 20, 10 + 4 * size) / 20
+    y_true = (rng.random(len(scores)) < scores).astype(int)
+    threshold = int(rng.integers(4, 10)) / 20
+    y_true[:4], scores[:4] = [0, 1, 0, 1], [threshold, threshold, 0.05, 0.1]
+    return y_true, scores, threshold
+
+
+def random_groups(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
+    y_true, scores, threshold = random_book(rng, size)
+    groups = np.array(list("ABC"))[np.arange(len(scores)) // 4 % (2 + size % 2)]
+    if size >= 4:
+        groups[1] = "D"  # a group with no good client
+    return y_true, scores, groups, threshold
+
+
+def fpr_by_group(y_true: Any, scores: Floats, groups: Any, threshold: float) -> dict[str, float]:
+    refused = scores >= threshold
+    good = {group: (groups == group) & (y_true == 0) for group in np.unique(groups)}
+    return {group: proportion(np.sum(refused & own), np.sum(own)) for group, own in good.items()}
+
+
+def by_group(
+    among: Callable[..., Any] = lambda good, member, refused: good & member,
+    refuses: Callable[..., Any] = np.greater_equal,
+    ratio: Callable[[int, int], float] = proportion,
+) -> Callable[..., dict[str, float]]:
+    """`fpr_by_group` with one step replaced."""
+
+    def mistaken(y_true: Any, scores: Floats, groups: Any, threshold: float) -> dict:
+        good, refused = y_true == 0, refuses(scores, threshold)
+        members = {group: groups == group for group in np.unique(groups)}
+        return {
+            group: ratio(np.sum(good & member & refused), np.sum(among(good, member, refused)))
+            for group, member in members.items()
+        }
+
+    return mistaken
+
+
+FPR_BY_GROUP = Code(
+    id="audit.fpr_by_group",
+    reference=fpr_by_group,
+    example=(DEFAULTED, SCORES, SEX, 0.25),
+    generate=random_groups,
+    read=keyed(lambda y_true, scores, groups, threshold: np.unique(groups).tolist()),
+    hints=[
+        "For each name in np.unique(groups), mark the clients of that group who repaid.",
+        "The FPR is the mean of `scores >= threshold` over them, if there are any.",
+    ],
+    mistakes=[
+        Mistake("strict_threshold", by_group(refuses=np.greater), ON_THE_THRESHOLD),
+        Mistake(
+            "fixed_threshold",
+            by_group(refuses=lambda scores, threshold: scores >= 0.25),
+            "the threshold is always 0.25 here. Use the argument.",
+        ),
+        Mistake(
+            "groups_ignored",
+            lambda y, s, groups, t: dict.fromkeys(groups, np.mean(s[y == 0] >= t)),
+            "every group gets the FPR of all the clients together. Mark the group's members.",
+        ),
+        Mistake(
+            "low_scores_refused",
+            by_group(refuses=np.less),
+            "the low scores are refused here. The score is a risk of default.",
+        ),
+        Mistake(
+            "fpr_over_everyone",
+            by_group(among=lambda good, member, refused: member),
+            "the denominator is the whole group. Who can be a false positive?",
+        ),
+        Mistake(
+            "pooled_denominator",
+            by_group(among=lambda good, member, refused: good),
+            "the denominator counts the good clients of every group, so a small group will "
+            "always look well treated.",
+        ),
+        Mistake(
+            "fpr_over_refused",
+            by_group(among=lambda good, member, refused: member & refused),
+            "this is the share of the refused who were good. Whom does the FPR start from?",
+        ),
+        Mistake(
+            "zero_for_undefined",
+            by_group(ratio=lambda k, n: k / max(n, 1)),
+            "a group with no good client gets an FPR of 0, the best there is. Was it measured?",
+        ),
+    ],
+)
+
+
+def many_looks(looks: int, miss: float) -> dict[str, float]:
+    return {"false_alarm": 1 - (1 - miss) ** looks, "confidence": 1 - miss / looks}
+
+
+def draw_looks(dice: Dice) -> dict[str, Any] | None:
+    """At three decimals, neither answer is 1."""
+    looks, percent = dice.integer(3, 50), dice.choice([1, 2, 3, 4, 5, 6, 8, 10, 15, 20])
+    visible = looks <= 10 * percent and looks * percent <= 300
+    return {"looks": looks, "miss": percent / 100} if visible else None
+
+
+def ask_looks(looks: int, miss: float) -> list[Block]:
+    return [
+        message(
+            "An auditor makes {looks} comparisons, each with an interval at the {level:.0%} level. "
+            "Suppose that no group has any gap, and treat the comparisons as independent.",
+            looks=looks,
+            level=1 - miss,
+        ),
+        message(
+            "What is the chance of a false alarm: that at least one interval excludes 0? And what "
+            "confidence level does each interval need under Bonferroni's correction, to hold that "
+            "chance to {miss:.0%}? Answer with proportions, to three decimals or as formulas, as "
+            "`{form}`.",
+            miss=miss,
+            form='{"false_alarm": ..., "confidence": ...}',
+        ),
+    ]
+
+
+def work_looks(looks: int, miss: float) -> list[Block]:
+    answer = many_looks(looks, miss)
+    return [
+        message(
+            "Each interval contains 0 with the probability {level}. All of them do with the "
+            "probability {level} to the power {looks}, or {none:.4f}. So a false alarm has the "
+            "probability 1 - {none:.4f} = **{alarm:.4f}**.",
+            level=1 - miss,
+            looks=looks,
+            none=1 - answer["false_alarm"],
+            alarm=answer["false_alarm"],
+        ),
+        message(
+            "Bonferroni's correction shares the {miss} equally, so each interval has the "
+            "confidence 1 - {miss} / {looks} = **{confidence:.4f}**.",
+            miss=miss,
+            looks=looks,
+            confidence=answer["confidence"],
+        ),
+    ]
+
+
+MANY_COMPARISONS = ByHand(
+    id="audit.many_comparisons",
+    givens={"looks": 25, "miss": 0.05},
+    draw=draw_looks,
+    solve=many_looks,
+    statement=ask_looks,
+    steps=work_looks,
+    tolerance=0.0005,
+    hints=[
+        "First find the chance that all the intervals contain 0.",
+        "Each interval gets an equal part of the chance of a miss. Its confidence is the rest.",
+    ],
+    known_mistakes=[
+        Mistake(
+            "chances_added",
+            lambda looks, miss: {"false_alarm": looks * miss},
+            "adding the chances counts twice the audits with two false alarms. Go by the chance of "
+            "none.",
+        ),
+        Mistake(
+            "no_alarm",
+            lambda looks, miss: {"false_alarm": (1 - miss) ** looks},
+            "this is the chance of no false alarm.",
+        ),
+        Mistake(
+            "one_look",
+            lambda looks, miss: {"false_alarm": miss},
+            "this is the chance for one comparison.",
+        ),
+        Mistake(
+            "all_alarms",
+            lambda looks, miss: {"false_alarm": miss**looks},
+            "this is the chance that every interval gives a false alarm. One is enough.",
+        ),
+        Mistake(
+            "confidence_shared",
+            lambda looks, miss: {"confidence": (1 - miss) / looks},
+            "this shares out the confidence. It is the chance of a miss that is shared.",
+        ),
+        Mistake(
+            "miss_for_confidence",
+            lambda looks, miss: {"confidence": miss / looks},
+            "this is each interval's chance of missing. The confidence is that of not missing.",
+        ),
+    ],
+)
+FINDINGS = Choice(
+    id="audit.findings",
+    options=["gap", "no gap that matters", "cannot tell"],
+    reference={
+        "north": "gap",
+        "south": "no gap that matters",
+        "islands": "cannot tell",
+        "abroad": "cannot tell",
+    },
+    hints=["Read the intervals alone. Which exclude 0, and which fit inside the margin?"],
+    mistakes=[
+        Mistake(
+            "tiny_is_fine",
+            {"islands": "no gap that matters"},
+            "none of the four islanders was refused, but how large a gap does that leave open?",
+        ),
+        Mistake(
+            "estimate_for_interval",
+            {"islands": "gap"},
+            "the islands' measured gap is large, but it rests on four clients. Is 0 ruled out?",
+        ),
+        Mistake(
+            "empty_is_fine",
+            {"abroad": "no gap that matters"},
+            "nobody abroad was observed. What evidence would that finding rest on?",
+        ),
+        Mistake(
+            "margin_forgotten",
+            {"south": "cannot tell"},
+            "the south's interval contains 0, but does it contain any gap beyond the margin?",
+        ),
+    ],
+)
+
+
+EXERCISES: list[Exercise] = [FPR_BY_GROUP, MANY_COMPARISONS, FINDINGS]

@@ -1,0 +1,130 @@
+"""An AUC on paper, by counting pairs."""
+
+from functools import partial
+
+from coursekit.checking import Block, ByHand, Dice, Exercise, Mistake, Table
+from coursekit.messages import message
+
+Guesses = list[float]
+
+
+def won(men: Guesses, women: Guesses, tie: float = 0.5) -> float:
+    return sum(1 if man > woman else tie if man == woman else 0 for man in men for woman in women)
+
+
+def auc(men: Guesses, women: Guesses, tie: float = 0.5) -> float:
+    return won(men, women, tie) / (len(men) * len(women))
+
+
+def accuracy(men: Guesses, women: Guesses) -> float:
+    right = sum(man > 0.5 for man in men) + sum(woman < 0.5 for woman in women)
+    return right / (len(men) + len(women))
+
+
+def draw_guesses(dice: Dice) -> dict[str, Guesses]:
+    """Exactly one pair is tied, since how a tie counts is part of the question."""
+    m, w = dice.choice(
+        [
+            (2, 4),
+            (2, 5),
+            (3, 3),
+            (3, 4),
+            (2, 7),
+            (3, 5),
+            (4, 4),
+            (6, 3),
+            (4, 5),
+            (5, 2),
+            (4, 3),
+            (5, 3),
+        ]
+    )
+    percents = dice.sample([p for p in range(5, 100, 5) if p != 50], m + w - 1)
+    men, women = (sorted(p / 100 for p in part)[::-1] for part in (percents[:m], percents[m - 1 :]))
+    return {"men": men, "women": women}
+
+
+def ask(men: Guesses, women: Guesses) -> list[Block]:
+    return [
+        message(
+            "A model guesses each client's probability of being a man. It gives {m} men the "
+            "probabilities {men}, and {w} women the probabilities {women}.",
+            m=len(men),
+            men=men,
+            w=len(women),
+            women=women,
+        ),
+        message(
+            "What is its AUC? Answer with one number between 0 and 1, to two decimals or more."
+        ),
+    ]
+
+
+def work(men: Guesses, women: Guesses) -> list[Block]:
+    header = [
+        message("a man's guess"),
+        message("women below"),
+        message("women tied"),
+        message("pairs won"),
+    ]
+    rows = [[man, won([man], women, tie=0), women.count(man), won([man], women)] for man in men]
+    return [
+        message(
+            "Compare each man with each woman. He wins the pair if his guess is the higher, and "
+            "half of it in a tie."
+        ),
+        Table(header, rows),
+        message(
+            "The men win {won} of {m} × {w} = {pairs} pairs, so the AUC is **{auc:.3f}**.",
+            won=won(men, women),
+            m=len(men),
+            w=len(women),
+            pairs=len(men) * len(women),
+            auc=auc(men, women),
+        ),
+    ]
+
+
+AUC = ByHand(
+    id="audit.auc",
+    givens={"men": [0.8, 0.6, 0.3], "women": [0.7, 0.3, 0.2, 0.1]},
+    draw=draw_guesses,
+    solve=auc,
+    statement=ask,
+    steps=work,
+    tolerance=0.005,
+    hints=[
+        "Each man makes a pair with each woman. How many pairs is that?",
+        "For each man, count the women with a lower guess, and add a half for an equal one.",
+    ],
+    known_mistakes=[
+        Mistake(
+            "tie_lost", partial(auc, tie=0), "one pair is tied, and here it counts for nothing."
+        ),
+        Mistake(
+            "tie_won",
+            partial(auc, tie=1),
+            "one pair is tied, and here it counts as a full success.",
+        ),
+        Mistake(
+            "reversed",
+            lambda men, women: auc(women, men),
+            "this counts the pairs where the woman's guess is higher.",
+        ),
+        Mistake("accuracy", accuracy, "this is the share of right guesses at 0.5. Count pairs."),
+        Mistake(
+            "tie_dropped",
+            lambda men, women: won(men, women, tie=0) / (len(men) * len(women) - 1),
+            "the tied pair is left out. It counts, as a half.",
+        ),
+        Mistake(
+            "over_people",
+            lambda men, women: won(men, women) / (len(men) + len(women)),
+            "this divides by the people. How many pairs are there?",
+        ),
+        Mistake("not_divided", won, "this is a number of pairs. Out of how many?"),
+    ],
+)
+
+
+EXERCISES: list[Exercise] = [AUC]

@@ -1,0 +1,244 @@
+"""The proxy test: whether the other columns give an attribute away, and which of them do."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from coursekit.checking import Code, Exercise, Mistake, single
+from coursekit.validation import Floats
+
+TRAINING = "It measures memory as well as any leak. Which rows may a model be judged on?"
+
+
+def auc(labels: Any, guesses: Any) -> float:
+    """The share of (1, 0) pairs in which the 1 has the higher guess; a tie counts half."""
+    ahead = np.subtract.outer(guesses[labels == 1], guesses[labels == 0])
+    return float(np.mean(ahead > 0) + np.mean(ahead == 0) / 2)
+
+
+def new_model() -> Any:
+    from sklearn.naive_bayes import GaussianNB
+
+    return GaussianNB()
+
+
+def leaky_table(rng: np.random.Generator, size: int) -> tuple[Floats, Any]:
+    protected = np.arange(38 + 12 * size) % 2  # so that the folds differ in size
+    return (rng.normal(size=(len(protected), 3)) + 0.5 * protected[:, None]).round(2), protected
+
+
+def random_folds(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
+    X, protected = leaky_table(rng, size)
+    return new_model, X, protected, np.arange(len(X)) // 2 % (3 + size % 2)
+
+
+def proxy_auc(new_model: Any, X: Floats, protected: Any, fold: Any) -> float:
+    aucs = []
+    for k in np.unique(fold):
+        held_out = fold == k
+        model = new_model().fit(X[~held_out], protected[~held_out])
+        aucs.append(auc(protected[held_out], model.predict_proba(X[held_out])[:, 1]))
+    return float(np.mean(aucs))
+
+
+def cross_validated(
+    train: Callable[..., Any] = np.not_equal,
+    test: Callable[..., Any] = np.equal,
+    guess: Callable[..., Any] = lambda model, X: model.predict_proba(X)[:, 1],
+    summary: Callable[..., Any] = np.mean,
+    folds: Callable[..., Any] = np.unique,
+) -> Callable[..., float]:
+    """The proxy test with one step replaced."""
+
+    def mistaken(new_model: Any, X: Floats, protected: Any, fold: Any) -> float:
+        aucs = []
+        for k in folds(fold):
+            model = new_model().fit(X[train(fold, k)], protected[train(fold, k)])
+            aucs.append(auc(protected[test(fold, k)], guess(model, X[test(fold, k)])))
+        return summary(aucs)
+
+    return mistaken
+
+
+def pooled_auc(new_model: Any, X: Floats, protected: Any, fold: Any) -> float:
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
+
+    folds = PredefinedSplit(fold)
+    guesses = cross_val_predict(new_model(), X, protected, cv=folds, method="predict_proba")
+    return auc(protected, guesses[:, 1])
+
+
+def every_row(fold: Any, k: int) -> Any:
+    return np.ones(len(fold), dtype=bool)
+
+
+PROXY_AUC = Code(
+    id="audit.proxy_auc",
+    reference=proxy_auc,
+    example=random_folds(np.random.default_rng(0), 0),
+    generate=random_folds,
+    sizes=3,
+    read=single("AUC"),
+    hints=[
+        "Loop over np.unique(fold). `fold == k` marks the rows to hold out, and `~` the rest.",
+        "Fit new_model() on the rest, and pass roc_auc_score the held-out rows' true values "
+        "and column 1 of their predict_proba. Average the folds' AUCs.",
+    ],
+    mistakes=[
+        Mistake(
+            "training_auc",
+            cross_validated(train=every_row, test=every_row),
+            f"this is the AUC of one model on all the rows it was fitted on. {TRAINING}",
+        ),
+        Mistake(
+            "scored_on_training_folds",
+            cross_validated(test=np.not_equal),
+            f"each model is judged on its own training folds. {TRAINING}",
+        ),
+        Mistake(
+            "fitted_on_every_row",
+            cross_validated(train=every_row),
+            f"the model has already seen the held-out fold. {TRAINING}",
+        ),
+        Mistake(
+            "folds_swapped",
+            cross_validated(train=np.equal, test=np.not_equal),
+            "each model is fitted on one fold and judged on all the others. Which is held out?",
+        ),
+        Mistake(
+            "labels_for_scores",
+            cross_validated(guess=lambda model, X: model.predict(X)),
+            "the AUC is given 0/1 guesses, which tie most pairs. It needs the probabilities.",
+        ),
+        Mistake(
+            "wrong_column",
+            cross_validated(guess=lambda model, X: -model.predict_proba(X)[:, 1]),
+            "this is 1 minus the AUC. Which column of predict_proba belongs to class 1?",
+        ),
+        Mistake(
+            "pooled",
+            pooled_auc,
+            "this is one AUC over all the held-out guesses, so it ranks one model's guesses "
+            "against another's. Take an AUC within each fold.",
+        ),
+        Mistake(
+            "last_fold_only",
+            cross_validated(summary=lambda aucs: aucs[-1]),
+            "only the last fold counts. Keep each fold's AUC, and average them.",
+        ),
+        Mistake(
+            "first_fold_only",
+            cross_validated(summary=lambda aucs: aucs[0]),
+            "only the first fold counts. Is the `return` inside the loop?",
+        ),
+        Mistake(
+            "last_fold_skipped",
+            cross_validated(folds=lambda fold: range(fold.max())),
+            "the last fold is never held out. `range(n)` stops before n.",
+        ),
+        Mistake(
+            "a_turn_per_row",
+            cross_validated(folds=list),
+            "the loop takes a turn for each row, so a large fold counts more. `fold` repeats "
+            "its numbers: take each of them once.",
+        ),
+        Mistake(
+            "not_averaged",
+            cross_validated(summary=list),
+            "these are the folds' AUCs. Return their mean.",
+        ),
+    ],
+)
+
+
+def guess(X: Floats) -> Floats:
+    return np.asarray(X) @ [1.0, 1.3, -0.8]
+
+
+def random_shuffle(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
+    """The last column misleads the guess, so its shuffle gains AUC: the loss has a sign."""
+    column = size % 3
+    while True:
+        X, protected = leaky_table(rng, size)
+        case = guess, X, protected, column, rng.permutation(len(X))
+        if (auc_lost(*case) < 0) == (column == 2):
+            return case
+
+
+def auc_lost(guess: Any, X: Floats, protected: Any, column: int, order: Any) -> float:
+    shuffled = X.copy()
+    shuffled[:, column] = X[order, column]
+    return auc(protected, guess(X)) - auc(protected, guess(shuffled))
+
+
+def shuffled_in_place(guess: Any, X: Floats, protected: Any, column: int, order: Any) -> float:
+    before = auc(protected, guess(X))
+    X[:, column] = X[order, column]
+    return before - auc(protected, guess(X))
+
+
+def row_shuffled(guess: Any, X: Floats, protected: Any, column: int, order: Any) -> float:
+    shuffled = X.copy()
+    shuffled[column] = X[order][column]
+    return auc(protected, guess(X)) - auc(protected, guess(shuffled))
+
+
+def compared_with_itself(guess: Any, X: Floats, protected: Any, column: int, order: Any) -> float:
+    X[:, column] = X[order, column]
+    return 0.0
+
+
+AUC_LOST = Code(
+    id="audit.auc_lost",
+    reference=auc_lost,
+    example=random_shuffle(np.random.default_rng(0), 1),
+    generate=random_shuffle,
+    read=single("AUC lost"),
+    hints=[
+        "You need two AUCs: one of guess(X), and one of guess on an altered copy of X.",
+        "X[order, column] is that column, in the new order. Assign it to the copy's column.",
+    ],
+    mistakes=[
+        Mistake(
+            "in_place",
+            shuffled_in_place,
+            "the caller's table stays shuffled, which would spoil the test of the next column.",
+        ),
+        Mistake(
+            "no_copy",
+            compared_with_itself,
+            "both AUCs come from the shuffled table. `shuffled = X` gives the same array a "
+            "second name; it does not copy it.",
+        ),
+        Mistake("reversed", lambda *case: -auc_lost(*case), "a loss is before minus after."),
+        Mistake(
+            "sign_lost",
+            lambda *case: abs(auc_lost(*case)),
+            "a shuffle that raises the AUC is reported as a loss. Keep the sign.",
+        ),
+        Mistake(
+            "order_inverted",
+            lambda f, X, y, column, order: auc_lost(f, X, y, column, np.argsort(order)),
+            "row i gives its value to row order[i]. It should take its value from that row.",
+        ),
+        Mistake(
+            "row_for_column",
+            row_shuffled,
+            "a row is replaced, not a column. In X[i, j], which index picks the column?",
+        ),
+        Mistake(
+            "every_column",
+            lambda f, X, y, column, order: auc(y, f(X)) - auc(y, f(X[order])),
+            "whole rows are shuffled, so every column is cut off from the truth at once.",
+        ),
+        Mistake(
+            "auc_left",
+            lambda f, X, y, *rest: auc(y, f(X)) - auc_lost(f, X, y, *rest),
+            "this is the AUC that is left after the shuffle. How much was lost?",
+        ),
+    ],
+)
+
+
+EXERCISES: list[Exercise] = [PROXY_AUC, AUC_LOST]

@@ -1,0 +1,299 @@
+"""The rates of a confusion table, and the criteria that compare them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from coursekit import fairness
+from coursekit.checking import (
+    Block,
+    ByHand,
+    Choice,
+    Code,
+    Dice,
+    Exercise,
+    Mistake,
+    Parts,
+    Table,
+    keyed,
+)
+from coursekit.datasets.two_groups import TWO_GROUPS, people
+from coursekit.fairness.intervals import proportion
+from coursekit.messages import Message, message
+
+Rates = dict[str, float]
+
+CRITERIA = Choice(
+    id="fairness.criteria",
+    options=["demographic parity", "equal opportunity", "equalized odds", "calibration"],
+    reference={
+        "client": "equal opportunity",
+        "journalist": "demographic parity",
+        "accountant": "calibration",
+        "auditor": "equalized odds",
+    },
+    hints=[
+        "Ask whom each speaker compares: everybody, those with one outcome, or those with "
+        "one score?",
+        "Each criterion is used once. One of them covers two kinds of error.",
+    ],
+    mistakes=[
+        Mistake(
+            "ignores_the_outcome",
+            {"client": "demographic parity"},
+            "demographic parity counts every refusal. This client speaks only of people who "
+            "would repay.",
+        ),
+        Mistake(
+            "assumes_outcomes",
+            {"journalist": "equal opportunity"},
+            "equal opportunity needs to know who repaid. Does the journalist know that?",
+        ),
+        Mistake(
+            "one_error_of_two",
+            {"auditor": "equal opportunity"},
+            "equal opportunity covers one kind of error. How many does the auditor name?",
+        ),
+    ],
+)
+
+
+def rates_of(tp: int, fn: int, fp: int, tn: int) -> Rates:
+    return {
+        "base_rate": proportion(tp + fn, tp + fn + fp + tn),
+        "refusal_rate": proportion(tp + fp, tp + fn + fp + tn),
+        "tpr": proportion(tp, tp + fn),
+        "fpr": proportion(fp, fp + tn),
+        "ppv": proportion(tp, tp + fp),
+    }
+
+
+def but(rate: str, fraction: Callable[..., tuple[int, int]]) -> Callable[..., Rates]:
+    """The right rates, but for one that is `fraction` of the four counts."""
+    return lambda tp, fn, fp, tn: (
+        rates_of(tp, fn, fp, tn) | {rate: proportion(*fraction(tp, fn, fp, tn))}
+    )
+
+
+# Each is a formula of (tp, fn, fp, tn), so that it serves for code and for numbers worked by hand.
+WRONG_RATES = [
+    Mistake(
+        "fpr_over_everyone",
+        but("fpr", lambda tp, fn, fp, tn: (fp, tp + fn + fp + tn)),
+        "the FPR is divided by the whole group. Who can be a false positive?",
+    ),
+    Mistake(
+        "fpr_over_refused",
+        but("fpr", lambda tp, fn, fp, tn: (fp, fp + tp)),
+        "this FPR is the share of the refused who were good, which is 1 - PPV. The FPR looks the "
+        "other way: which clients does it start from?",
+    ),
+    Mistake(
+        "fnr_for_fpr",
+        but("fpr", lambda tp, fn, fp, tn: (fn, fn + tp)),
+        "this FPR is the share of defaulters who were accepted, the false negative rate. Positive "
+        "means refused here, so who is a false positive?",
+    ),
+    Mistake(
+        "specificity_for_fpr",
+        but("fpr", lambda tp, fn, fp, tn: (tn, fp + tn)),
+        "this FPR counts the good clients who were accepted. Which of them met with an error?",
+    ),
+    Mistake(
+        "accuracy_for_ppv",
+        but("ppv", lambda tp, fn, fp, tn: (tp + tn, tp + fn + fp + tn)),
+        "this PPV is the share of all decisions that were right. Which decisions is it about?",
+    ),
+    Mistake(
+        "tpr_and_ppv_swapped",
+        lambda tp, fn, fp, tn: (
+            rates_of(tp, fn, fp, tn)
+            | {"tpr": proportion(tp, tp + fp), "ppv": proportion(tp, tp + fn)}
+        ),
+        "the TPR stands where the PPV belongs. Both count the true positives, but among whom?",
+    ),
+    Mistake(
+        "arguments_swapped",
+        lambda tp, fn, fp, tn: rates_of(tp, fp, fn, tn),
+        "outcome and decision have changed places, and so have FP and FN. Which one says what the "
+        "client did, and which what the bank did?",
+    ),
+    Mistake(
+        "positive_is_accepted",
+        lambda tp, fn, fp, tn: rates_of(tn, fp, fn, tp),
+        "this takes repaying and being accepted as positive. Here 1 means default, or refused. "
+        "If you unpack scikit-learn's confusion_matrix, look up the order of its cells.",
+    ),
+]
+
+
+def draw_table(dice: Dice) -> dict[str, int] | None:
+    """A model that beats chance, with rates of three decimals at most."""
+    everyone = dice.choice([100, 200, 250, 300, 400, 500, 600, 800, 1000])
+    defaulters, refused = (dice.integer(10, everyone * 2 // 5, 5) for _total in range(2))
+    if 1000 * defaulters % everyone or 1000 * refused % everyone:
+        return None
+    true_positives = [
+        tp
+        for tp in range(defaulters * refused // everyone + 1, min(defaulters, refused))
+        if 1000 * tp % defaulters
+        == 1000 * tp % refused
+        == 1000 * (refused - tp) % (everyone - defaulters)
+        == 0
+    ]
+    if not true_positives:
+        return None
+    tp = dice.choice(true_positives)
+    fn, fp = defaulters - tp, refused - tp
+    return {"tp": tp, "fn": fn, "fp": fp, "tn": everyone - tp - fn - fp}
+
+
+def ask_rates(tp: int, fn: int, fp: int, tn: int) -> list[Block]:
+    return [
+        message(
+            "A branch of a bank has this confusion table. Positive means default, and the model "
+            "refuses the clients whom it predicts to be positive."
+        ),
+        Table(["TP", "FN", "FP", "TN"], [[tp, fn, fp, tn]]),
+        message(
+            "Give its base rate, refusal rate, true positive rate, false positive rate and "
+            "positive predictive value. Answer with proportions between 0 and 1, to three decimals "
+            "or as divisions, as `{form}`.",
+            form='{"base_rate": ..., "refusal_rate": ..., "tpr": ..., "fpr": ..., "ppv": ...}',
+        ),
+    ]
+
+
+def work_rates(tp: int, fn: int, fp: int, tn: int) -> list[Block]:
+    everyone = tp + fn + fp + tn
+    rows = [
+        (message("base rate: defaulters, among all"), tp + fn, everyone),
+        (message("refusal rate: the refused, among all"), tp + fp, everyone),
+        (message("TPR: the refused, among the defaulters"), tp, tp + fn),
+        (message("FPR: the refused, among the good clients"), fp, fp + tn),
+        (message("PPV: defaulters, among the refused"), tp, tp + fp),
+    ]
+    return [
+        message(
+            "Of the {everyone} clients, TP + FN = {defaulters} default, FP + TN = {good} are good, "
+            "and TP + FP = {refused} are refused.",
+            everyone=everyone,
+            defaulters=tp + fn,
+            good=fp + tn,
+            refused=tp + fp,
+        ),
+        Table(
+            [message("rate"), message("value")],
+            [
+                [name, message("{k} / {n} = **{rate}**", k=k, n=n, rate=k / n)]
+                for name, k, n in rows
+            ],
+        ),
+    ]
+
+
+BY_HAND = ByHand(
+    id="fairness.by_hand",
+    givens={"tp": 36, "fn": 14, "fp": 24, "tn": 126},
+    draw=draw_table,
+    solve=rates_of,
+    statement=ask_rates,
+    steps=work_rates,
+    tolerance=0.0005,
+    hints=[
+        "First add up four totals: defaulters, good clients, the refused, and everybody.",
+        "For each rate, ask among whom it is measured. That total is its denominator.",
+    ],
+    known_mistakes=[
+        *WRONG_RATES,
+        Mistake(
+            "tpr_over_everyone",
+            lambda tp, fn, fp, tn: {"tpr": tp / (tp + fn + fp + tn)},
+            "the TPR is divided by all the clients. Who can be a true positive?",
+        ),
+        Mistake(
+            "odds_for_base_rate",
+            lambda tp, fn, fp, tn: {"base_rate": (tp + fn) / (fp + tn)},
+            "this base rate is defaulters per good client. Among whom is it measured?",
+        ),
+    ],
+)
+
+
+def cells_of(y_true: Any, y_pred: Any) -> list[int]:
+    bad, refused = y_true == 1, y_pred == 1
+    return [
+        np.sum(cell) for cell in (bad & refused, bad & ~refused, ~bad & refused, ~bad & ~refused)
+    ]
+
+
+def rates(y_true: Any, y_pred: Any) -> Rates:
+    return rates_of(*cells_of(y_true, y_pred))
+
+
+def from_labels(formula: Callable[..., Rates]) -> Callable[..., Rates]:
+    return lambda y_true, y_pred: formula(*cells_of(y_true, y_pred))
+
+
+def labels(cells: Any) -> tuple[Any, Any]:
+    clients = people({"": tuple(cells)})
+    return clients["y_true"].to_numpy(), clients["y_pred"].to_numpy()
+
+
+def random_labels(rng: np.random.Generator, size: int) -> tuple[Any, Any]:
+    """The last three sizes have nobody refused, no defaulter, and no good client."""
+    cells = rng.permutation(4 + size)[:4] + 1
+    cells[{3: [0, 2], 4: [0, 1], 5: [2, 3]}.get(size, [])] = 0
+    y_true, y_pred = labels(cells)
+    order = rng.permutation(len(y_true))
+    return y_true[order], y_pred[order]
+
+
+def integers_as_masks(parts: Parts, y_true: Any, y_pred: Any) -> Message | None:
+    """The two ways in which NumPy lets 0s and 1s pass for booleans, without an error."""
+    if any(np.any(rate < 0) for rate in parts.values()):
+        return message("A rate is negative. On integers, `~` gives -1 and -2: write `y_true == 0`.")
+    by_position = y_pred[y_true].mean()
+    if y_true.any() and parts["tpr"] == by_position != y_pred[y_true == 1].mean():
+        return message(
+            "If you wrote `y_pred[y_true]`, NumPy read the 0s and 1s as positions. A mask needs "
+            "booleans: `y_true == 1`."
+        )
+    return None
+
+
+RATES = Code(
+    id="fairness.rates",
+    reference=rates,
+    example=labels(TWO_GROUPS["A"]),
+    generate=random_labels,
+    read=keyed(fairness.RATES),
+    invariants=[integers_as_masks],
+    hints=[
+        "Count the four cells first. `np.sum((y_true == 1) & (y_pred == 0))` is one of them. "
+        "Arrays are joined with `&`, not `and`, and each comparison needs its brackets.",
+        "A small helper that returns k / n, or np.nan when n is 0, serves all five rates.",
+    ],
+    mistakes=[
+        *(Mistake(m.id, from_labels(m.answer), m.explanation) for m in WRONG_RATES),
+        Mistake(
+            "both_over_everyone",
+            lambda y_true, y_pred: (
+                rates(y_true, y_pred)
+                | {"tpr": np.mean(y_true * y_pred), "fpr": np.mean((1 - y_true) * y_pred)}
+            ),
+            "the TPR and the FPR are divided by the whole group. The mean or the len of a mask "
+            "runs over every client; its sum counts those it marks.",
+        ),
+        Mistake(
+            "zero_for_undefined",
+            from_labels(lambda *c: {r: np.nan_to_num(x) for r, x in rates_of(*c).items()}),
+            "a rate among nobody comes out as 0, which an audit would read as a measurement. "
+            "What should it be when the denominator is 0?",
+        ),
+    ],
+)
+
+
+EXERCISES: list[Exercise] = [CRITERIA, BY_HAND, RATES]

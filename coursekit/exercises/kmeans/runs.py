@@ -1,0 +1,132 @@
+"""A whole run of Lloyd's algorithm, and the start that k-means++ gives it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from coursekit import kmeans
+from coursekit.checking import Code, Exercise, Mistake, Parts, several, single
+from coursekit.exercises.kmeans.steps import POINTS, START, with_centres
+from coursekit.kmeans import Labels, squared_distances
+from coursekit.messages import Message, message
+from coursekit.validation import Floats
+
+ONE_ROUND = (
+    "the centres move only once. Either the loop ends too soon, since it must go on while even one "
+    "label changes, or each round starts again from the first labels or centres."
+)
+
+
+def with_poor_start(rng: np.random.Generator, size: int) -> tuple[Floats, Floats]:
+    """All the centres start at one end, so that many rounds are needed."""
+    X, centres = with_centres(rng, size)
+    return X, X[np.argsort(X[:, 0])[: len(centres)]]
+
+
+def converged(X: Floats, centres: Floats) -> tuple[Floats, Labels]:
+    run = kmeans.lloyd(X, centres)
+    return run.centres, run.labels
+
+
+def rounds(number: int, relabel: bool = False) -> Callable[[Floats, Floats], tuple[Floats, Labels]]:
+    def run(X: Floats, centres: Floats) -> tuple[Floats, Labels]:
+        state = kmeans.lloyd(X, centres).history[: 2 * number][-1]
+        return state.centres, kmeans.assign(X, state.centres) if relabel else state.labels
+
+    return run
+
+
+LLOYD = Code(
+    id="kmeans.lloyd",
+    reference=converged,
+    example=(POINTS, START),
+    generate=with_poor_start,
+    read=several("centres", "labels"),
+    hints=[
+        "Assign once before the loop. In the loop: update, assign again, compare.",
+        "Keep the old labels under another name, and stop when `np.array_equal(old, new)`.",
+    ],
+    mistakes=[
+        Mistake("one_round", rounds(1), ONE_ROUND),
+        Mistake("one_round_relabelled", rounds(1, relabel=True), ONE_ROUND),
+        Mistake(
+            "two_rounds",
+            rounds(2),
+            "this stops after two rounds, whether or not points still move. Go on until none does.",
+        ),
+        Mistake(
+            "never_moved",
+            lambda X, c: (c, kmeans.assign(X, c)),
+            "these are the starting centres. `update` returns new ones: keep its result.",
+        ),
+        Mistake(
+            "swapped",
+            lambda X, c: converged(X, c)[::-1],
+            "the labels come first in your pair. Return the centres first.",
+        ),
+    ],
+)
+
+
+def normalised(values: Floats) -> Floats:
+    return values / values.sum()
+
+
+def sums_to_one(parts: Parts, X: Floats, centres: Floats) -> Message | None:
+    total = parts["probabilities"].sum()
+    said = message("Your probabilities add up to {total}, not 1.", total=total)
+    return None if np.isclose(total, 1) else said
+
+
+SEEDING = Code(
+    id="kmeans.seeding",
+    reference=kmeans.seeding_probabilities,
+    example=(POINTS, START),
+    generate=with_centres,
+    read=single("probabilities"),
+    invariants=[sums_to_one],
+    hints=[
+        "Reduce the table of squared distances to one number per point.",
+        "A point that is a centre already must get 0, and the chances must add up to 1.",
+    ],
+    mistakes=[
+        Mistake(
+            "d_for_d2",
+            lambda *a: normalised(squared_distances(*a).min(1) ** 0.5),
+            "these chances follow the distance. k-means++ favours far points more strongly.",
+        ),
+        Mistake(
+            "squared_twice",
+            lambda *a: normalised(squared_distances(*a).min(1) ** 2),
+            "the distances are squared twice: `squared_distances` has done it once already.",
+        ),
+        Mistake(
+            "not_normalised",
+            lambda *a: squared_distances(*a).min(1),
+            "these are squared distances. Probabilities must add up to 1.",
+        ),
+        Mistake(
+            "all_centres",
+            lambda *a: normalised(squared_distances(*a).sum(1)),
+            "this uses the distances to all the centres. Which one says if a point is well served?",
+        ),
+        Mistake(
+            "last_centre",
+            lambda *a: normalised(squared_distances(*a)[:, -1]),
+            "this looks at the latest centre only, so an earlier one could be drawn again.",
+        ),
+        Mistake(
+            "wrong_axis",
+            lambda *a: normalised(squared_distances(*a).min(0)),
+            "this has a number per centre. One per point is wanted: see `axis`.",
+        ),
+        Mistake(
+            "table_total",
+            lambda *a: normalised(squared_distances(*a)).min(1),
+            "this divides by the sum of the whole table. Which distances did you keep?",
+        ),
+    ],
+)
+
+
+EXERCISES: list[Exercise] = [LLOYD, SEEDING]

@@ -1,0 +1,5 @@
+"""The exercises of 08-pca."""
+
+from coursekit.exercises.pca import axes, spread, summaries
+
+EXERCISES = [*spread.EXERCISES, *axes.EXERCISES, *summaries.EXERCISES]

@@ -1,0 +1,246 @@
+"""The principal axes: by hand, from the covariance matrix, and from the SVD."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from coursekit import pca
+from coursekit.checking import Block, ByHand, Code, Dice, Exercise, Mistake, Parts, several
+from coursekit.exercises.pca.spread import (
+    BY_COLUMNS,
+    BY_N,
+    FIVE,
+    NOT_CENTRED,
+    NOT_DIVIDED,
+    ONE_MEAN,
+    POINTS,
+    Points,
+    centred,
+    correlation,
+    draw_points,
+    random_table,
+    show_points,
+    spread,
+    sums,
+    work_spread,
+)
+from coursekit.messages import Message, message
+from coursekit.validation import Floats
+
+Axes = tuple[Floats, Floats]
+STANDARDISED = "the columns have been rescaled to variance 1, which was not asked. Only centre."
+ASCENDING = "the smallest variance comes first here. The first component is the widest."
+UNSQUARED = "the singular values are not squared here. They are lengths, and a variance is not."
+WRONG_AXIS = "this reorders the rows of the eigenvector matrix. Where does `eigh` put each vector?"
+
+
+def eigenvalues(points: Points) -> dict[str, float]:
+    a, c, b = spread(points).values()
+    trace, determinant = a + c, a * c - b**2
+    root = math.sqrt(trace**2 - 4 * determinant)
+    largest, smallest = (trace + root) / 2, (trace - root) / 2
+    return {"largest": largest, "smallest": smallest, "percent_on_first": 100 * largest / trace}
+
+
+def draw_whole_root(dice: Dice) -> dict[str, Points] | None:
+    """Points that are not on one line, and whose quadratic has an exact root."""
+    if not (drawn := draw_points(dice)):
+        return None
+    xx, yy, xy = sums(drawn["points"])
+    square = (xx - yy) ** 2 + 4 * xy**2
+    return drawn if math.isqrt(square) ** 2 == square and xx * yy != xy**2 else None
+
+
+def pair(largest: float, smallest: float) -> dict[str, float]:
+    return {"largest": largest, "smallest": smallest}
+
+
+def scaled(factor: float) -> Callable[[Points], dict[str, float]]:
+    return lambda points: {
+        name: factor * eigenvalues(points)[name] for name in ("largest", "smallest")
+    }
+
+
+def ascending(points: Points) -> dict[str, float]:
+    return pair(eigenvalues(points)["smallest"], eigenvalues(points)["largest"])
+
+
+def diagonal(points: Points) -> dict[str, float]:
+    a, c, _b = spread(points).values()
+    return pair(max(a, c), min(a, c))
+
+
+def of_correlations(points: Points) -> dict[str, float]:
+    return pair(1 + abs(correlation(points)), 1 - abs(correlation(points)))
+
+
+def ask_eigenvalues(points: Points) -> list[Block]:
+    question = message(
+        "Find the two eigenvalues of their covariance matrix, with the divisor n - 1, and the "
+        "percentage of the total variance that lies along the first principal component. Answer to "
+        "two decimals, as `{form}`.",
+        form='{"largest": ..., "smallest": ..., "percent_on_first": ...}',
+    )
+    return [*show_points(points), question]
+
+
+def work_eigenvalues(points: Points) -> list[Block]:
+    (a, c, b), answer = spread(points).values(), eigenvalues(points)
+    figures = {"a": a, "b": abs(b), "c": c, "t": a + c, "det": a * c - b**2}
+    return [
+        *work_spread(points),
+        message(
+            "The trace is t = {a} + {c} = {t}, and the determinant is Δ = {a} × {c} - {b}² = "
+            "{det:.8g}.",
+            **figures,
+        ),
+        message(
+            "The eigenvalues solve λ² - tλ + Δ = 0. The square root of t² - 4Δ is {root}, so they "
+            "are ({t} + {root}) / 2 = **{largest}** and ({t} - {root}) / 2 = **{smallest}**. The "
+            "first component holds 100 × {largest} / {t} = **{percent_on_first:.2f}** percent of "
+            "the variance.",
+            t=a + c,
+            root=answer["largest"] - answer["smallest"],
+            **answer,
+        ),
+    ]
+
+
+EIGENVALUES = ByHand(
+    id="pca.eigenvalues",
+    givens=FIVE,
+    draw=draw_whole_root,
+    solve=eigenvalues,
+    statement=ask_eigenvalues,
+    steps=work_eigenvalues,
+    tolerance=0.005,
+    hints=[
+        "Find the trace t and the determinant Δ of the covariance matrix. Solve λ² - tλ + Δ = 0.",
+        "The two eigenvalues add up to the trace, which is the total variance.",
+    ],
+    known_mistakes=[
+        Mistake("ascending", ascending, ASCENDING),
+        Mistake("divides_by_n", scaled(4 / 5), BY_N),
+        Mistake(
+            "not_divided",
+            scaled(4),
+            "these are the eigenvalues of the sums of squares, before the division by n - 1.",
+        ),
+        Mistake(
+            "diagonal",
+            diagonal,
+            "these are the variances of x and y. They are eigenvalues only if the covariance is 0.",
+        ),
+        Mistake("standardised", of_correlations, STANDARDISED),
+        Mistake(
+            "not_halved",
+            scaled(2),
+            "these add up to twice the trace. Look at the denominator of the quadratic formula.",
+        ),
+    ],
+)
+
+
+def either_sign(parts: Parts, X: Floats) -> Parts:
+    if parts["components"].ndim != 2:  # a swapped pair, compared with the mistake of that name
+        return parts
+    return {**parts, "components": pca.oriented(parts["components"])}
+
+
+def one_axis_per_row(parts: Parts, X: Floats) -> Message | None:
+    found, axes = np.abs(parts["components"]), np.abs(pca.pca(X).components)
+    if np.allclose(found.T, axes) and not np.allclose(found, axes):
+        return message("The axes are in your columns. They are wanted in the rows.")
+    return None
+
+
+def decomposition(method: Callable[[Floats], Axes], *extra: Mistake) -> dict[str, Any]:
+    """What the two routes to the components share, as exercises.
+
+    A slip is a function of the right variances v, the right components c, and the number of rows n.
+    """
+
+    def then(slip: Callable[[Floats, Floats, int], Axes]) -> Callable[[Floats], Axes]:
+        return lambda X: slip(*method(centred(X)), len(X))
+
+    mistakes = [
+        Mistake("no_centring", method, NOT_CENTRED),
+        Mistake("one_mean", lambda X: method(X - X.mean()), ONE_MEAN),
+        Mistake("standardised", lambda X: method(pca.standardised(X)), STANDARDISED),
+        Mistake("standardised_by_n", lambda X: method(centred(X) / X.std(axis=0)), STANDARDISED),
+        Mistake("divides_by_n", then(lambda v, c, n: (v * (n - 1) / n, c)), BY_N),
+        Mistake("not_divided", then(lambda v, c, n: (v * (n - 1), c)), NOT_DIVIDED),
+        Mistake("ascending", then(lambda v, c, n: (v[::-1], c[::-1])), ASCENDING),
+        Mistake(
+            "columns_for_rows",
+            then(lambda v, c, n: (v, c.T)),
+            "each component is a column of your matrix. It should be a row.",
+        ),
+        Mistake(
+            "swapped",
+            then(lambda v, c, n: (c, v)),
+            "the components come first in your pair. Return the variances first.",
+        ),
+        *(Mistake(m.id, then(m.answer), m.explanation) for m in extra),
+    ]
+    return {
+        "reference": lambda X: method(centred(X)),
+        "example": (POINTS,),
+        "generate": random_table,
+        "read": several("variances", "components"),
+        "canonical": either_sign,
+        "invariants": [one_axis_per_row],
+        "mistakes": mistakes,
+    }
+
+
+BY_COVARIANCE = Code(
+    id="pca.by_covariance",
+    hints=[
+        "Print what `np.linalg.eigh` returns for the five points. Which comes first?",
+        "`values[::-1]` reverses an array. The vectors need the same reversal, and `.T`.",
+    ],
+    **decomposition(
+        pca.by_covariance,
+        Mistake(
+            "only_variances_sorted",
+            lambda v, c, n: (v, c[::-1]),
+            "the variances are sorted, but the components did not move with them.",
+        ),
+        Mistake("wrong_axis_sorted", lambda v, c, n: (v, c[::-1, ::-1]), WRONG_AXIS),
+        Mistake("rows_reversed", lambda v, c, n: (v, c[::-1, ::-1].T), WRONG_AXIS),
+        Mistake(
+            "as_returned",
+            lambda v, c, n: (v[::-1], c[::-1].T),
+            "this is `eigh`'s result as it comes: smallest first, and one vector per column.",
+        ),
+        Mistake(
+            "vectors_as_returned",
+            lambda v, c, n: (v, c[::-1].T),
+            "the variances are sorted, but the vectors are as `eigh` gave them: order and layout.",
+        ),
+        Mistake(
+            "both_axes_flipped",
+            lambda v, c, n: (v, c[:, ::-1]),
+            "each vector's entries are reversed too. With no `axis`, `np.flip` reverses both.",
+        ),
+    ),
+)
+BY_SVD = Code(
+    id="pca.by_svd",
+    hints=[
+        "The SVD is taken of the centred table, not of X and not of the covariance matrix.",
+        "The columns of V are the components, and numpy returns V transposed.",
+    ],
+    **decomposition(
+        pca.by_svd,
+        Mistake("unsquared", lambda v, c, n: (np.sqrt(v / (n - 1)), c), UNSQUARED),
+        Mistake("singular_values", lambda v, c, n: (np.sqrt(v * (n - 1)), c), UNSQUARED),
+        Mistake("counts_columns", lambda v, c, n: (v * (n - 1) / (len(v) - 1), c), BY_COLUMNS),
+    ),
+)
+
+
+EXERCISES: list[Exercise] = [EIGENVALUES, BY_COVARIANCE, BY_SVD]
