@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from coursekit import fairness
+from coursekit.fairness.auc import Estimate
 from coursekit.fairness.columns import binary, same_rows
-from coursekit.governance.risk import default_risk, gives, valid_threshold
+from coursekit.governance.risk import default_risk, scores_match
+from coursekit.governance.settings import valid_criterion, valid_threshold
 from coursekit.validation import Floats
 
 
@@ -21,7 +22,7 @@ class Audit:
     criterion: str
     threshold: float  # refused from this risk upwards
     margin: float | None
-    auc: tuple[float, float, float]  # the estimate, and its 95% interval
+    auc: Estimate
     at: datetime
     X: pd.DataFrame = field(repr=False)
     defaulted: NDArray[np.bool_] = field(repr=False)
@@ -38,7 +39,7 @@ class Audit:
     def is_of(self, model: Any) -> bool:
         """Whether `model` gives the audited scores. A spread of rows is enough to tell."""
         some = slice(None, None, 1 + len(self.X) // 200)
-        return gives(model, self.X.iloc[some], self.scores[some], tolerance=1e-5)
+        return scores_match(model, self.X.iloc[some], self.scores[some], tolerance=1e-5)
 
 
 def audit_model(
@@ -61,7 +62,7 @@ def audit_model(
         criterion=criterion,
         threshold=threshold,
         margin=margin,
-        auc=auc_interval(defaulted, scores),
+        auc=fairness.auc_interval(defaulted, scores),
         at=datetime.now(UTC),
         X=pd.DataFrame(X).copy(),
         defaulted=defaulted,
@@ -70,33 +71,3 @@ def audit_model(
         gaps=fairness.rate_gaps(defaulted, refused, groups, reference, margin=margin),
         calibration=fairness.calibration_by_group(defaulted, scores, groups),
     )
-
-
-def valid_criterion(criterion: Any) -> str:
-    name = " ".join(str(criterion).casefold().replace("_", " ").split()).replace("ised", "ized")
-    if name not in fairness.CRITERIA:
-        raise ValueError(
-            f"criterion must be one of {', '.join(fairness.CRITERIA)}, not {criterion!r}."
-        )
-    return name
-
-
-def auc_interval(defaulted: NDArray[np.bool_], scores: Floats) -> tuple[float, float, float]:
-    """The AUC with DeLong's 95% interval, from how much of the other class each client outranks."""
-    bad, good = scores[defaulted], scores[~defaulted]
-    if min(len(bad), len(good)) < 2:
-        raise ValueError(
-            f"An AUC needs both outcomes, but {len(bad)} clients defaulted and {len(good)} did "
-            "not. Audit more rows."
-        )
-    of_bad, of_good = _share_below(bad, good), _share_below(good, bad)
-    variance = of_bad.var(ddof=1) / len(bad) + of_good.var(ddof=1) / len(good)
-    auc, reach = float(of_bad.mean()), NormalDist().inv_cdf(0.975) * float(np.sqrt(variance))
-    return auc, max(auc - reach, 0), min(auc + reach, 1)
-
-
-def _share_below(scores: Floats, others: Floats) -> Floats:
-    """For each score, the share of `others` below it. A tie counts for half."""
-    others = np.sort(others)
-    below, up_to = others.searchsorted(scores, "left"), others.searchsorted(scores, "right")
-    return (below + up_to) / (2 * len(others))

@@ -1,41 +1,40 @@
 """Every dated legal fact of the course, and the official texts. Update them here alone."""
 
-from coursekit.governance import markup
-from coursekit.governance.document import Document
+from datetime import date
+from typing import Any
 
-AS_OF = "27 July 2026"
-DATES = [
-    ("7 December 2023", "The Court of Justice decides SCHUFA, C-634/21."),
-    ("27 February 2025", "The Court of Justice decides Dun & Bradstreet, C-203/22."),
-    (
-        "2 December 2027",
+from coursekit.governance.pages import Document
+from coursekit.governance.wording import date_in_words
+from coursekit.messages import _, message
+
+AS_OF = date(2026, 7, 27)
+DATES = {
+    date(2023, 12, 7): message("The Court of Justice decides SCHUFA, C-634/21."),
+    date(2025, 2, 27): message("The Court of Justice decides Dun & Bradstreet, C-203/22."),
+    date(2027, 12, 2): message(
         "The AI Act's rules for high-risk systems (Chapter III, Sections 1 to 3) apply to Annex "
         "III systems, credit scoring included. Regulation (EU) 2026/1744 postponed them to this "
-        "date. The postponement does not name Article 86.",
+        "date. The postponement does not name Article 86."
     ),
-]
-EUR_LEX = "https://eur-lex.europa.eu"
-TEXTS = {
-    "AI Act, Regulation (EU) 2024/1689": f"{EUR_LEX}/eli/reg/2024/1689/oj",
-    "Its amendment, Regulation (EU) 2026/1744": f"{EUR_LEX}/eli/reg/2026/1744/oj",
-    "GDPR, Regulation (EU) 2016/679": f"{EUR_LEX}/eli/reg/2016/679/oj",
-    "Directive 2004/113/EC": f"{EUR_LEX}/eli/dir/2004/113/oj",
-    "SCHUFA, C-634/21": f"{EUR_LEX}/legal-content/EN/TXT/?uri=CELEX:62021CJ0634",
-    "Dun & Bradstreet, C-203/22": f"{EUR_LEX}/legal-content/EN/TXT/?uri=CELEX:62022CJ0203",
 }
+EUR_LEX = "https://eur-lex.europa.eu"
+TEXTS = [
+    (message("AI Act, Regulation (EU) 2024/1689"), f"{EUR_LEX}/eli/reg/2024/1689/oj"),
+    (message("Its amendment, Regulation (EU) 2026/1744"), f"{EUR_LEX}/eli/reg/2026/1744/oj"),
+    (message("GDPR, Regulation (EU) 2016/679"), f"{EUR_LEX}/eli/reg/2016/679/oj"),
+    (message("Directive 2004/113/EC"), f"{EUR_LEX}/eli/dir/2004/113/oj"),
+    ("SCHUFA, C-634/21", f"{EUR_LEX}/legal-content/EN/TXT/?uri=CELEX:62021CJ0634"),
+    ("Dun & Bradstreet, C-203/22", f"{EUR_LEX}/legal-content/EN/TXT/?uri=CELEX:62022CJ0203"),
+]
 
 
 class LegalSources(Document):
+    template = "sources.md.jinja"
+
     @property
     def title(self) -> str:
-        return "Dates and official texts"
+        return _("Dates and official texts")
 
-    def blocks(self) -> list[str]:
-        return [
-            f"The AI Act is described as in its consolidated text of {AS_OF}. All the texts were "
-            "read in third-party reproductions, not in the Official Journal. Dates move: before "
-            "you rely on one, open the latest consolidated version from the links below. **This "
-            "is not legal advice.**",
-            markup.table(["date", "event"], DATES),
-            "\n".join(f"- [{markup.text(name)}]({url})" for name, url in TEXTS.items()),
-        ]
+    def context(self) -> dict[str, Any]:
+        dates = [(date_in_words(day), event) for day, event in DATES.items()]
+        return {"as_of": date_in_words(AS_OF), "dates": dates, "texts": TEXTS}

@@ -12,24 +12,14 @@ import pandas as pd
 
 from coursekit.datasets import FEATURE_GROUPS, FEATURE_LABELS
 from coursekit.explain import Explanation
-from coursekit.governance.document import Document, written
-from coursekit.governance.markup import bullets, heading, numbered, paragraphs, text
-from coursekit.governance.risk import default_risk, explained_risk, valid_threshold
+from coursekit.governance.pages import Document
+from coursekit.governance.risk import default_risk, explained_risk
+from coursekit.governance.settings import valid_threshold, written
+from coursekit.governance.wording import VALUE_WORDS, Words, date_in_words, in_words, percent_beside
+from coursekit.messages import _
 from coursekit.validation import count
 
 ROUNDING = 1e-6  # a model computes in float32, and its explanation in float64
-# The credit data's codes, which a client could not read. Its authors leave -2 and 0 undefined.
-DELAY_WORDS = {
-    **{code: f"no delay recorded (code {code})" for code in (-2, 0)},
-    -1: "paid on time",
-    1: "1 month late",
-    **{months: f"{months} months late" for months in range(2, 10)},
-}
-VALUE_WORDS: Mapping[str, Mapping[Any, str]] = {
-    **dict.fromkeys(FEATURE_GROUPS["payment delays"], DELAY_WORDS),
-    "EDUCATION": {1: "graduate school", 2: "university", 3: "high school", 4: "other"},
-    "MARRIAGE": {1: "married", 2: "single", 3: "other"},
-}
 
 
 @dataclass(frozen=True)
@@ -76,67 +66,31 @@ class Letter(Document):
     scenario: WhatIf | None
     labels: Mapping[str, str] = field(repr=False)
     explanation: Explanation = field(repr=False)
-    value_words: Mapping[str, Mapping[Any, str]] = field(default_factory=dict, repr=False)
+    value_words: Mapping[str, Words] = field(default_factory=dict, repr=False)
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
+
+    template = "letter.md.jinja"
 
     @property
     def title(self) -> str:
-        return "Your application for credit"
+        return _("Your application for credit")
 
-    def blocks(self) -> list[str]:
-        risk, limit = _percentages(self.risk, self.threshold)
-        return [
-            text(f"{self.lender}, {self.date.day} {self.date:%B %Y}"),
-            text(f"Dear {self.client},"),
-            "We are sorry that we cannot accept your application. This letter explains how the "
-            "decision was reached, and how to have a person look at it again.",
-            heading("How we decided"),
-            text(
-                "A computer model, built from the records of past clients, estimates the risk "
-                f"that a payment will be missed. For your file it estimated {risk}. We decline "
-                f"an application when the estimate is {limit} or more, so the model's estimate "
-                f"determined this decision. The model used: {', '.join(self.considered)}."
-            ),
-            heading("The main reasons"),
-            *self._reasons(),
-            "This describes how the model reached its estimate. It does not show that any of "
-            "these things causes missed payments, nor that you would miss one.",
-            *self._scenario(),
-            heading("Your rights"),
-            "You have the right to a human review: a member of our staff, who can change the "
-            "decision, will examine your file. You may give your point of view, contest the "
-            "decision, see the data that we used and have any error in it corrected. You may "
-            "also complain to your data protection authority.",
-            paragraphs(f"To ask for any of this from us, contact: {self.contact}"),
-            "Yours sincerely,",
-            text(self.lender),
-        ]
+    def context(self) -> dict[str, Any]:
+        changes = self.scenario.changes if self.scenario else {}
+        return {
+            "date": date_in_words(self.date),
+            "percent": lambda risk: percent_beside(risk, self.threshold),
+            "changes": [self._change(name, *values) for name, values in changes.items()],
+        }
 
-    def _reasons(self) -> list[str]:
-        if self.reasons:
-            opening = "Compared with other clients, these raised your estimate most, in this order:"
-            blocks = [opening, numbered(self.reasons)]
-        else:
-            blocks = ["Nothing in your file raised the estimate: its starting point is too high."]
-        if self.in_favour:
-            blocks.append(text(f"Counting in your favour: {', '.join(self.in_favour)}."))
-        return blocks
-
-    def _scenario(self) -> list[str]:
-        if self.scenario is None:
-            return []
-        changes = []
-        for name, values in self.scenario.changes.items():
-            on_file, tried = (_in_words(value, self.value_words.get(name, {})) for value in values)
-            changes.append(f"{self.labels.get(name, name)}: {tried}, instead of {on_file}")
-        after, limit = _percentages(self.scenario.after, self.threshold)
-        side = "below" if self.scenario.after < self.threshold else "still not below"
-        return [
-            heading("With other data"),
-            "We ran the model again on your file, changing only this:",
-            bullets(changes),
-            f"It then estimated {after}, which is {side} our cut-off of {limit}. This is not a "
-            "promise about a future application.",
-        ]
+    def _change(self, name: str, on_file: Any, tried: Any) -> str:
+        words = self.value_words.get(name, {})
+        return _(
+            "{feature}: {tried}, instead of {on_file}",
+            feature=self.labels.get(name, name),
+            tried=in_words(tried, words),
+            on_file=in_words(on_file, words),
+        )
 
 
 def refusal_letter(
@@ -151,7 +105,7 @@ def refusal_letter(
     reasons: int = 3,
     scenario: WhatIf | None = None,
     date: datetime.date | None = None,
-    value_words: Mapping[str, Mapping[Any, str]] = VALUE_WORDS,
+    value_words: Mapping[str, Words] = VALUE_WORDS,
 ) -> Letter:
     """The letter for the one client in `explanation`.
 
@@ -193,6 +147,7 @@ def refusal_letter(
         labels=labels,
         explanation=explanation,
         value_words=value_words,
+        groups=groups,
     )
 
 
@@ -209,7 +164,7 @@ def _same_client(scenario: WhatIf, explanation: Explanation, risk: float) -> Non
             f"{risk:.4f}. {remedy}"
         )
     # Clients in one leaf have one risk, and the letter must not quote somebody else's file.
-    for name, (quoted, _) in scenario.changes.items():
+    for name, (quoted, _tried) in scenario.changes.items():
         if explanation.data is None or name not in explanation.data:
             continue
         own = explanation.data[name].iloc[0]
@@ -229,22 +184,3 @@ def _credit_groups(features: Sequence[str]) -> dict[str, list[str]]:
         group: [n for n in names if n in features] for group, names in FEATURE_GROUPS.items()
     }
     return {group: names for group, names in present.items() if names}
-
-
-def _percentages(risk: float, threshold: float) -> tuple[str, str]:
-    """With just enough decimals that the risk looks neither certain nor equal to the threshold."""
-    limit = f"{100 * threshold:.4g}%"
-    for decimals in range(4):
-        shown = round(100 * risk, decimals)
-        if 0 < shown < 100 and (shown - float(limit[:-1])) * (risk - threshold) > 0:
-            break
-    return f"{shown:g}%", limit
-
-
-def _in_words(value: Any, words: Mapping[Any, str]) -> str:
-    if pd.isna(value):
-        return "no value"
-    if value in words:
-        return words[value]
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    return f"{value:,.10g}" if is_number else str(value)

@@ -1,16 +1,25 @@
 """The decision log: what was decided, when, why, and what else was considered."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from numbers import Integral, Real
 from typing import Any
 
-from coursekit.governance import markup
-from coursekit.governance.document import Document, written
+from coursekit.governance.pages import Document
+from coursekit.governance.settings import written
+from coursekit.governance.wording import in_words
+from coursekit.messages import Message, _, message
 
 # Each of these can be chosen to flatter a result, so each is entered before the result is known.
 REQUIRED_TOPICS = ("criterion", "threshold", "explainer", "background", "scale")
+TOPIC_LABELS = {
+    "criterion": message("criterion"),
+    "threshold": message("threshold"),
+    "explainer": message("explainer"),
+    "background": message("background"),
+    "scale": message("scale"),
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,8 @@ class Decision:
 class DecisionLog(Document):
     """Entries are only ever added. A change of mind is a new entry, and the old one stays."""
 
+    template = "log.md.jinja"
+
     def __init__(self, name: str) -> None:
         self.name = written(name, "name")
         self.entries: tuple[Decision, ...] = ()
@@ -32,14 +43,18 @@ class DecisionLog(Document):
     def record(self, topic: str, choice: Any, *, why: str, alternatives: Sequence[Any]) -> None:
         """Add an entry, dated now. Repeating a topic's latest entry, by a rerun, adds nothing."""
         if choice is ... or choice is None or not str(choice).strip():
-            raise ValueError(f'Say what was chosen for {topic!r}; if nothing, write "none".')
+            raise ValueError(
+                _('Say what was chosen for {topic}; if nothing, write "none".', topic=repr(topic))
+            )
         if alternatives is None:
             alternatives = []
         elif isinstance(alternatives, str) or not isinstance(alternatives, Iterable):
             alternatives = [alternatives]
-        others = tuple("" if other is ... else str(other).strip() for other in alternatives)
+        others = tuple("" if other is ... else as_text(_frozen(other)) for other in alternatives)
         if not others or not all(others):
-            raise ValueError(f"alternatives must list what else was considered for {topic!r}.")
+            raise ValueError(
+                _("alternatives must list what else was considered for {topic}.", topic=repr(topic))
+            )
         now = datetime.now(UTC)
         entry = Decision(_key(topic), _frozen(choice), written(why, "why"), others, now)
         if topic not in self or self.latest(topic) != entry:
@@ -49,7 +64,9 @@ class DecisionLog(Document):
         for entry in reversed(self.entries):
             if entry.topic == _key(topic):
                 return entry
-        raise KeyError(f"The log has no entry on {topic!r}. Add one with .record().")
+        raise KeyError(
+            _("The log has no entry on {topic}. Add one with .record().", topic=repr(topic))
+        )
 
     def __getitem__(self, topic: str) -> Any:
         """The choice now in force, so that code can read its settings from the log."""
@@ -64,23 +81,24 @@ class DecisionLog(Document):
 
     @property
     def title(self) -> str:
-        return f"Decision log: {self.name}"
+        return _("Decision log: {name}", name=self.name)
 
-    def blocks(self) -> list[str]:
-        rows = [
-            (
-                f"{entry.at:%Y-%m-%d %H:%M:%S}",
-                entry.topic + ("" if entry is self.latest(entry.topic) else " (superseded)"),
-                entry.choice,
-                entry.why,
-                "; ".join(entry.alternatives),
-            )
-            for entry in self.entries
-        ]
-        blocks = [markup.table(["when (UTC)", "topic", "decided", "why", "also considered"], rows)]
-        if self.missing():
-            blocks.append(markup.text(f"Not decided yet: {', '.join(self.missing())}."))
-        return blocks
+    @staticmethod
+    def labels(topics: Iterable[str]) -> list[str | Message]:
+        return [TOPIC_LABELS.get(topic, topic) for topic in topics]
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """The entries, as the page shows them."""
+        for entry in self.entries:
+            (topic,) = self.labels([entry.topic])
+            if entry is not self.latest(entry.topic):
+                topic = _("{topic} (superseded)", topic=topic)
+            when = f"{entry.at:%Y-%m-%d %H:%M:%S}"
+            yield when, topic, as_text(entry.choice), entry.why, "; ".join(entry.alternatives)
+
+
+def as_text(choice: Any) -> str:
+    return in_words(choice, {}) if isinstance(choice, float) else str(choice)
 
 
 def _frozen(choice: Any) -> int | float | str:

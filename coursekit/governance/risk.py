@@ -1,6 +1,5 @@
 """The probability of default, from a model or from its explanation."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,7 @@ def default_risk(model: Any, X: Any) -> Floats:
     return probabilities(model.inplace_predict(X), "The model's scores")
 
 
-def gives(model: Any, X: Any, risks: Floats, tolerance: float) -> bool:
+def scores_match(model: Any, X: Any, risks: Floats, tolerance: float) -> bool:
     """Whether these are the model's risks for these rows."""
     if hasattr(model, "n_features_in_") and not hasattr(model, "feature_names_in_"):
         X = np.asarray(X)  # fitted on an array, it would warn about a table's column names
@@ -59,11 +58,3 @@ def explained_risk(explanation: Explanation) -> Floats:
             f"classifier, on one of these scales: {', '.join(TO_PROBABILITY)}."
         )
     return TO_PROBABILITY[explanation.scale](explanation.prediction)
-
-
-def valid_threshold(threshold: Any) -> float:
-    if not isinstance(threshold, Real) or not 0 < float(threshold) < 1:
-        raise ValueError(
-            f"threshold must be a probability between 0 and 1, not {threshold!r}. Give 25% as 0.25."
-        )
-    return float(threshold)

@@ -4,28 +4,32 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from coursekit.fairness import break_even
+from coursekit.messages import _
 from coursekit.plots.style import FAINT, LOWERS, RAISES, axes
-
-
-def break_even(loss: float, profit: float) -> float:
-    """The risk p at which lending and refusing cost the same: p * loss = (1 - p) * profit."""
-    if not (loss > 0 and profit > 0):
-        raise ValueError(f"loss and profit must both be above 0, not {loss} and {profit}.")
-    return profit / (loss + profit)
 
 
 def expected_costs(loss: float, profit: float, ax: Axes | None = None) -> Axes:
     """What lending and refusing each cost, on average, for a client of a given risk."""
     threshold, risk, ax = break_even(loss, profit), np.array([0, 1]), axes(ax)
-    ax.axvspan(threshold, 1, color=FAINT, alpha=0.5, lw=0, label=f"refuse from {threshold:.1%}")
-    ax.plot(risk, risk * loss, color=LOWERS, label="lend: the client may default")
-    ax.plot(risk, (1 - risk) * profit, "--", color=RAISES, label="refuse: the profit may be lost")
+    ax.axvspan(
+        threshold,
+        1,
+        color=FAINT,
+        alpha=0.5,
+        lw=0,
+        label=_("refuse from {threshold:.1%}", threshold=threshold),
+    )
+    ax.plot(risk, risk * loss, color=LOWERS, label=_("lend: the client may default"))
+    ax.plot(
+        risk, (1 - risk) * profit, "--", color=RAISES, label=_("refuse: the profit may be lost")
+    )
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.locator_params(nbins=4)  # each tick slows the widget's redraw
     ax.set(
-        title="From which risk is refusing the cheaper choice?",
-        xlabel="the client's probability of default",
-        ylabel="expected cost (euros)",
+        title=_("From which risk is refusing the cheaper choice?"),
+        xlabel=_("the client's probability of default"),
+        ylabel=_("expected cost (euros)"),
         xlim=(0, 1),
         ylim=(0, 1.5 * max(loss, profit)),
     )

@@ -3,7 +3,9 @@
 from ipywidgets import IntSlider
 from matplotlib.figure import Figure
 
-from coursekit.plots.capstone import break_even, expected_costs
+from coursekit.fairness import break_even
+from coursekit.messages import _
+from coursekit.plots.capstone import expected_costs
 from coursekit.widgets.panel import Panel
 
 
@@ -12,10 +14,13 @@ def price_the_errors() -> Panel:
 
     def draw(figure: Figure, loss: int, profit: int) -> str:
         expected_costs(loss, profit, ax=figure.subplots())
-        return f"With these costs, the threshold is {break_even(loss, profit):.3f}."
+        return _(
+            "With these costs, the threshold is {threshold:.3f}.",
+            threshold=break_even(loss, profit),
+        )
 
     controls = {
-        "loss": IntSlider(3000, min=500, max=8000, step=500, description="loss on a default"),
-        "profit": IntSlider(1000, min=250, max=3000, step=250, description="profit if repaid"),
+        "loss": IntSlider(3000, min=500, max=8000, step=500, description=_("loss on a default")),
+        "profit": IntSlider(1000, min=250, max=3000, step=250, description=_("profit if repaid")),
     }
     return Panel(draw, controls, size=(7.5, 3.4))

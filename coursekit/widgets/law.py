@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from coursekit.fairness.columns import binary, probabilities, same_rows
+from coursekit.messages import _
 from coursekit.plots.law import referral_band
 from coursekit.widgets.panel import Panel
 
@@ -18,13 +19,16 @@ def move_the_band(y_true: ArrayLike, scores: ArrayLike) -> Panel:
         figure.set_layout_engine(None)  # fixed margins spare a second drawing of the figure
         referral_band(risk, low, high, ax=figure.add_axes((0.1, 0.15, 0.86, 0.76)))
         referred, refused = (low <= risk) & (risk < high), risk >= high
-        return (
-            f"Of {len(risk):,} files, a person reads {referred.sum():,}. Clients who would have "
-            f"paid, and are refused with no person involved: {(refused & ~defaulted).sum():,}."
+        return _(
+            "Of {files:,} files, a person reads {referred:,}. Clients who would have paid, and are "
+            "refused with no person involved: {wronged:,}.",
+            files=len(risk),
+            referred=referred.sum(),
+            wronged=(refused & ~defaulted).sum(),
         )
 
     controls = {
-        "low": FloatSlider(0.2, min=0.05, max=0.25, step=0.01, description="refer from"),
-        "high": FloatSlider(0.35, min=0.25, max=1, step=0.05, description="refuse from"),
+        "low": FloatSlider(0.2, min=0.05, max=0.25, step=0.01, description=_("refer from")),
+        "high": FloatSlider(0.35, min=0.25, max=1, step=0.05, description=_("refuse from")),
     }
     return Panel(draw, controls, size=(7.5, 3.4))

@@ -77,7 +77,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         self.tags.append((tag, dict(attrs)))
-        self.open = tag
+        self.open = self.open if tag == "br" else tag
         if tag == "tr":
             self.rows.append([])
 

@@ -23,8 +23,9 @@ from coursekit import CheckFailed, check
 from coursekit.datasets import FEATURE_LABELS, load_credit
 from coursekit.exercises.law import sample
 from coursekit.explain import TreeExplainer
+from coursekit.fairness import break_even
 from coursekit.governance import SECTIONS, ModelCard, audit_model, refusal_letter, what_if
-from coursekit.plots.capstone import break_even, expected_costs
+from coursekit.plots.capstone import expected_costs
 from coursekit.widgets.capstone import price_the_errors
 from tests.panels import assert_every_control_redraws
 

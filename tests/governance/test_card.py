@@ -11,9 +11,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from coursekit.explain import TreeExplainer
-from coursekit.fairness import proxy_test
+from coursekit.fairness import auc_interval, proxy_test
 from coursekit.governance import SECTIONS, DecisionLog
-from coursekit.governance.audit import auc_interval
 from tests.governance.lender import JUDGEMENTS, Page, bank, make_audit, make_card, make_log
 
 METRICS = {

@@ -25,7 +25,7 @@ AWKWARD = [
     "$10k to $\\nothing$ $20k",
 ]
 OURS = {"html", "meta", "title", "style", "h1", "h2", "p", "ul", "ol", "li", "strong", "em", "img"}
-OURS |= {"table", "thead", "tbody", "tr", "th", "td"}
+OURS |= {"table", "thead", "tbody", "tr", "th", "td", "br"}
 # As lax as a viewer of the saved Markdown may be: it lets raw HTML through.
 VIEWER = MarkdownIt("commonmark", {"html": True}).enable(["table", "strikethrough"])
 
@@ -77,10 +77,23 @@ def test_any_punctuation_stays_text():
     for _ in range(1000):
         raw = "a1 \n\t\\`*_[]()<>&|#~$-+=.!:;"
         given = "".join(rng.choices(raw, k=rng.randint(1, 8)))
-        if line := " ".join(given.split()):
-            blocks = [markup.heading(given), markup.text(given), markup.bullets([given])]
-            page = Page(VIEWER.render("\n\n".join([*blocks, markup.table([given], [[given]])])))
-            assert page.texts == [(tag, line) for tag in ("h2", "p", "li", "th", "td")]
+        if lines := [" ".join(line.split()) for line in given.splitlines() if line.strip()]:
+            safe = markup.text(given)
+            source = f"## {safe}\n\n{safe}\n\n- {safe}\n\n| {safe} |\n| :-- |\n| {safe} |"
+            page = Page(VIEWER.render(source))
+            assert page.texts == [(tag, x) for tag in ("h2", "p", "li", "th", "td") for x in lines]
+
+
+def test_a_list_and_an_address_keep_their_lines():
+    shares = Explanation(np.array([[1.0]]), 0.0, ["debt"], "log-odds")
+    address = "Reviews\n  1. High Street\nTown"
+    letter = refusal_letter(shares, threshold=0.25, client="A", lender="B", contact=address)
+    assert "Reviews<br>1. High Street<br>Town</p>" in letter.to_html()
+    log = DecisionLog("loans")
+    log.record("threshold", 2 / 7, why="Costs:\n- loss\n- profit", alternatives=[1 / 3])
+    assert Page(log.to_html()).rows[1][2:] == ["0.2857", "Costs:", "- loss", "- profit", "0.3333"]
+    cells = [attributes for tag, attributes in Page(log._repr_html_()).tags if tag == "td"]
+    assert {cell["style"] for cell in cells} == {"text-align:left"}
 
 
 @pytest.mark.parametrize("name", ["card.html", "card.md"])

@@ -13,9 +13,10 @@ from coursekit.exercises.law import sample
 from coursekit.exercises.law.documents import expect
 from coursekit.explain.ensemble import Ensemble
 from coursekit.explain.readers import read_model
+from coursekit.fairness import auc_interval
 from coursekit.governance import REQUIRED_TOPICS, DecisionLog, default_risk
-from coursekit.governance.audit import auc_interval, valid_criterion
-from coursekit.governance.risk import TO_PROBABILITY, valid_threshold
+from coursekit.governance.risk import TO_PROBABILITY
+from coursekit.governance.settings import valid_criterion, valid_threshold
 
 MIN_ROWS = 3000
 MIN_REASON_WORDS = 5
@@ -35,7 +36,7 @@ def inspect_log(log: Any) -> None:
         try:
             valid(log[topic])
         except ValueError as error:
-            raise Flaw(f"The {error}", f"unusable_{topic}") from None
+            raise Flaw(str(error), f"unusable_{topic}") from None
     if thin := [t for t in REQUIRED_TOPICS if len(log.latest(t).why.split()) < MIN_REASON_WORDS]:
         raise Flaw(f"give a full sentence as the reason for: {', '.join(thin)}.")
 
@@ -148,9 +149,8 @@ SPLIT = Inspection(
 def _trees(model: Any) -> Ensemble:
     try:
         trees = read_model(model)
-    except (TypeError, ValueError) as error:
-        # The reader's advice, to try KernelSHAP, does not hold in this lesson.
-        raise Flaw(f"{str(error).partition('. ')[0]}. {CHAMPIONS}", "unusable_model") from None
+    except (TypeError, ValueError):
+        raise Flaw(CHAMPIONS, "unusable_model") from None
     if trees.scale not in TO_PROBABILITY:
         raise Flaw(f"This model's output is not a probability. {CHAMPIONS}", "unusable_model")
     return trees

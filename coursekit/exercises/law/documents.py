@@ -9,6 +9,7 @@ from coursekit.datasets import FEATURE_GROUPS, FEATURE_LABELS
 from coursekit.exercises.law import sample
 from coursekit.governance import Letter, ModelCard, what_if
 from coursekit.governance.card import explains
+from coursekit.governance.sections import unwritten
 
 
 def expect(value: Any, kind: type) -> Any:
@@ -20,11 +21,11 @@ def expect(value: Any, kind: type) -> Any:
 def inspect_card(answer: Mapping[str, Any]) -> None:
     card = expect(answer["card"], ModelCard)
     if lacks := card.unsupported():
-        raise Flaw("\n".join(lacks), "lacks_evidence")
+        raise Flaw(lacks, "lacks_evidence")
     if not card.audit.is_of(answer["model"]):
         raise Flaw("Build it again, with a fresh audit and explanation.", "other_model")
-    if lacks := card.unwritten():
-        raise Flaw("\n".join(lacks), "lacks_judgement")
+    if lacks := list(unwritten(card.judgements)):
+        raise Flaw(lacks, "lacks_judgement")
 
 
 def inspect_letter(answer: Mapping[str, Any]) -> None:
@@ -38,7 +39,9 @@ def inspect_letter(answer: Mapping[str, Any]) -> None:
         raise Flaw(evidence, "other_threshold")
     if codes := [name for name in letter.considered if name in FEATURE_LABELS]:
         raise Flaw(f"It names {', '.join(codes[:4])}.", "column_names")
-    if sum(name in FEATURE_LABELS.values() and " in " in name for name in letter.considered) > 3:
+    months = {name for names in FEATURE_GROUPS.values() if len(names) > 1 for name in names}
+    alone = set(letter.explanation.feature_names).difference(*letter.groups.values())
+    if len(months & alone) > 3:
         raise Flaw(f"Its reasons are: {', '.join(letter.reasons)}.", "ungrouped")
     if letter.scenario is None:
         raise Flaw("Pass the result of what_if as `scenario`.", "no_scenario")

@@ -1,0 +1,53 @@
+"""Checks on what the user chooses or writes: a criterion, a threshold, a piece of text."""
+
+from numbers import Real
+from typing import Any
+
+from coursekit.fairness import CRITERIA
+from coursekit.messages import _
+
+
+def criterion_key(criterion: Any) -> str:
+    """However it is spelt: "Equalised_odds" is "equalized odds"."""
+    return " ".join(str(criterion).casefold().replace("_", " ").split()).replace("ised", "ized")
+
+
+def valid_criterion(criterion: Any) -> str:
+    if criterion_key(criterion) not in CRITERIA:
+        raise ValueError(
+            _(
+                "The criterion must be one of {criteria}, not {value}.",
+                criteria=list(CRITERIA),
+                value=repr(criterion),
+            )
+        )
+    return criterion_key(criterion)
+
+
+def is_share(value: Any) -> bool:
+    return isinstance(value, Real) and 0 < float(value) < 1
+
+
+def valid_threshold(threshold: Any) -> float:
+    if not is_share(threshold):
+        raise ValueError(
+            _(
+                "The threshold must be a probability between 0 and 1, not {value}. Give 25% as "
+                "0.25.",
+                value=repr(threshold),
+            )
+        )
+    return float(threshold)
+
+
+def written(value: object, name: str) -> str:
+    """Text that the user has to supply."""
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError(
+            _(
+                "{name} must be some text in quotes, not {value}. Write it in.",
+                name=name,
+                value=repr(value),
+            )
+        )
+    return value.strip()
