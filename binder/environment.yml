@@ -14,11 +14,13 @@ dependencies:
   - jupyterlab>=4.3
   - llvmlite>=0.44
   - markdown-it-py>=3.0
+  - markupsafe>=2.1
   - matplotlib-base>=3.10
   - msgspec>=0.19
   - nbclient>=0.10
   - nbformat>=5.10.4
   - nbgrader>=0.9.5
+  - nh3>=0.3.2
   - numba>=0.61.2
   - numpy>=2.1
   - openpyxl>=3.1.5

@@ -2,11 +2,14 @@
 
 import io
 import sys
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from coursekit.locations import cache_dir, masters_dir
 
 PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
@@ -56,27 +59,56 @@ def data(
 ) -> None:
     """Fetch the credit data into the cache, or import your own copy."""
     from coursekit.datasets import load_credit
-    from coursekit.locations import cache_dir
 
     typer.echo(f"data: {len(load_credit(file)):,} clients, checksum verified, in {cache_dir()}")
 
 
 @app.command()
+def new(
+    name: Annotated[str, typer.Argument(help="Such as week-3.")],
+    original: Annotated[
+        str | None, typer.Option("--from", help="A lesson to copy and cut down, such as 10-em.")
+    ] = None,
+) -> None:
+    """Start a lesson of your own in solutions/NAME: a small one that works, or a copy."""
+    from coursekit.teacher.write.new import new_lesson
+
+    path = new_lesson(Path(), name, original)
+    typer.echo(f"new: edit {path} with `jupyter lab`, then run `coursekit release`.")
+
+
+@app.command()
 def release(
     lessons: Annotated[list[str] | None, typer.Argument(help="By default, all.")] = None,
-    check: Annotated[bool, typer.Option("--check", help="Write nothing; fail on drift.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; prove the lessons, and fail on drift.")
+    ] = False,
     root: Annotated[Path, typer.Option(help="The folder that holds solutions/.")] = Path(),
 ) -> None:
     """Build the student notebooks in course/ from the masters in solutions/."""
     from coursekit.teacher import release as releasing
+    from coursekit.teacher.release.trial_run import trial_run
 
+    masters = releasing.masters_to_release(root / "solutions", lessons or ())
+    _warn(masters)
     if not check:
         changed = releasing.release(root, lessons or ())
-        typer.echo(f"release: {len(changed)} notebook(s) changed in {root / 'course'}.")
-    elif problems := releasing.drift(root, lessons or ()):
-        raise ValueError("\n".join(problems))
-    else:
-        typer.echo("release: course/ matches the masters, and no solution leaks.")
+        typer.echo(f"release: {len(changed)} file(s) changed in {root / 'course'}.")
+        return
+    drift = releasing.drift(root, lessons or ())
+    problems, warnings = trial_run(masters)
+    for warning in warnings:
+        typer.echo(warning, err=True)
+    if drift or problems:
+        raise ValueError("\n".join(["There is something to mend.", *drift, *problems]))
+    typer.echo("release: course/ matches the masters, no solution leaks, and every proof holds.")
+
+
+def _warn(masters: Iterable[Any]) -> None:
+    from coursekit.teacher.release.leaks import warnings
+
+    for warning in (warning for master in masters for warning in warnings(master)):
+        typer.echo(warning, err=True)
 
 
 @app.command()
@@ -85,10 +117,15 @@ def export(
     solutions: Annotated[Path | None, typer.Option(help="Your own masters.")] = None,
 ) -> None:
     """Write a Binder-ready repository for students, without the masters."""
-    from coursekit.teacher.export import export
+    from coursekit.teacher.masters import masters_in, own_solutions
+    from coursekit.teacher.release.export import export
 
-    lessons = export(folder, solutions)
+    lessons, own = export(folder, solutions), solutions or own_solutions()
+    masters = masters_in(own) if own else {}
+    _warn(masters[name] for name in masters if name in lessons)
     typer.echo(f"export: {len(lessons)} lesson(s) in {folder}. Its README says how to start.")
+    if left_out := [name for name in masters if name not in lessons]:
+        typer.echo(f"export: left out until you run `coursekit release`: {', '.join(left_out)}.")
 
 
 class SandboxChoice(StrEnum):
@@ -158,7 +195,7 @@ def formgrader(
 
     Other options, such as --no-browser or --port=8890, go to the Jupyter server.
     """
-    from coursekit.teacher.formgrader import mark_by_hand
+    from coursekit.teacher.mark.formgrader import mark_by_hand
 
     typer.echo("\n".join(mark_by_hand(results, context.args)))
 
@@ -166,16 +203,21 @@ def formgrader(
 @app.command()
 def demo_class(
     folder: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("demo"),
-    lesson: Annotated[list[str] | None, typer.Option(show_default="10-em")] = None,
+    lesson: Annotated[list[str] | None, typer.Option(show_default="yours, or 10-em")] = None,
     students: Annotated[int, typer.Option(min=1, max=5_000)] = 12,
+    solutions: Annotated[Path | None, typer.Option(help="Your own masters.")] = None,
 ) -> None:
     """Make up a small class from the known mistakes, to try `grade` on."""
     from coursekit.teacher.demo import write_class
+    from coursekit.teacher.masters import masters_in, own_solutions
 
-    archive, sheet = write_class(folder, lesson or ["10-em"], students)
+    own = solutions or own_solutions()
+    yours = sorted(masters_in(own).keys() - masters_in(masters_dir()).keys()) if own else []
+    archive, sheet = write_class(folder, lesson or yours or ["10-em"], students, solutions=own)
     typer.echo(
         f"demo-class: {students} made-up students; none is a real person. Grade them with:\n"
         f'coursekit grade "{archive}" --worksheet "{sheet}" --out "{folder / "results"}"'
+        + (f' --solutions "{solutions}"' if solutions else "")
     )
 
 

@@ -3,6 +3,7 @@
 A sentence is never glued from pieces, nor read back as data: its word order belongs to a language.
 """
 
+import re
 import string
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -62,7 +63,14 @@ def _plain(value: Any, is_item: bool = False) -> Any:
 
 
 class _Formatter(string.Formatter):
+    """A message may come from a student's process: it can name its arguments, and nothing more."""
+
+    def get_field(self, field_name: str, args: Any, kwargs: Any) -> tuple[Any, str]:
+        return kwargs[field_name], field_name
+
     def format_field(self, value: Any, format_spec: str) -> str:
+        if re.search(r"\d{3}", format_spec):
+            raise ValueError(f"The format {format_spec!r} is too wide.")
         if isinstance(value, list):
             return ", ".join(self.format_field(item, format_spec) for item in value)
         return format(value, format_spec or ("g" if isinstance(value, float) else ""))

@@ -22,8 +22,8 @@ def test_binder_has_the_same_environment():
 def test_conda_and_pip_ask_for_the_same_packages():
     wanted = set()
     for requirement in tomllib.loads(text("pyproject.toml"))["project"]["dependencies"]:
-        name, floor = requirement.partition(";")[0].split(">=")
-        wanted.add(f"{CONDA_NAMES.get(name, name)}>={floor}")
+        name, _, floor = requirement.partition(";")[0].partition(">=")
+        wanted |= {f"{CONDA_NAMES.get(name, name)}>={floor}"} if floor else set()
     python, *packages = yaml.safe_load(text("environment.yml"))["dependencies"]
     assert re.fullmatch(r"python=3\.\d+", python) and set(packages) == wanted
 

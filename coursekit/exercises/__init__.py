@@ -83,10 +83,14 @@ def _known(searched: list[str], hidden: bool) -> dict[str, Exercise]:
     return ours | (of_lesson(Path.cwd(), hidden=hidden) or of_lesson(_first_folder, hidden=hidden))
 
 
+def defines_exercises(source: bytes) -> bool:
+    """A student's own script may have the same name, and is not to be run."""
+    return b"EXERCISES" in source
+
+
 def _source(path: Path) -> bytes:
-    """A student's own script of that name is not to be run."""
     source = path.read_bytes() if path.is_file() else b""
-    return source if b"EXERCISES" in source and b"coursekit" in source else b""
+    return source if defines_exercises(source) else b""
 
 
 @functools.lru_cache(maxsize=32)

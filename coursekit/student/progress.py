@@ -1,128 +1,150 @@
-"""Runs a student's saved notebooks from the top, and counts the checks that pass."""
+"""Runs a student's saved notebooks as the grader will, and says which checks pass."""
 
+import contextlib
 import re
-import subprocess
-from dataclasses import dataclass, replace
+import textwrap
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import nbformat
-from nbclient import NotebookClient
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbformat import NotebookNode
+from coursekit.checking.text import as_text, wrapped
+from coursekit.locations import FRONT_PAGE, lesson_notebooks
+from coursekit.messages import Message, _, counted, message
+from coursekit.notebooks.cells import Cell, read_cells
+from coursekit.notebooks.lesson import Recogniser, lesson_cells
+from coursekit.notebooks.rebuild import RebuiltCell, rebuild
+from coursekit.running.findings import Diagnosis, Findings
+from coursekit.running.job import Conditions
+from coursekit.running.machine import Machine
+from coursekit.running.plan import lesson_setup, plan
+from coursekit.student.workspace import handed_out_lessons
 
-from coursekit.locations import course_dir, lesson_notebooks
-
-CHECK = re.compile(r"""\bcheck\(\s*["']([\w.]+)["']""")
-CONFIRMATION = re.compile(r"^([\w.]+): correct", re.MULTILINE)
-SECONDS_PER_CELL = 60
+CHECK = re.compile(r"""\bcheck\(\s*["']([^"']+)["']""")
+MAX_SIDE_BYTES = 50_000_000  # of the files beside a notebook, as in grading
 
 
 @dataclass(frozen=True)
 class Progress:
     lesson: str
-    checks: tuple[str, ...]
+    checks: tuple[str, ...] = ()
     passed: frozenset[str] = frozenset()
     started: bool = True
-    problems: tuple[str, ...] = ()  # why it does not run from the top
+    problems: tuple[Message, ...] = ()  # why it does not run from the top
     unwritten: int = 0  # written questions still to answer
+    wrong: dict[str, Diagnosis] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        head = f"{self.lesson:<16} {len(self.passed):>2} of {len(self.checks):>2} checks pass"
+        counts = {"lesson": self.lesson, "passed": len(self.passed), "all": len(self.checks)}
+        head = _("{lesson:<16} {passed:>2} of {all:>2} checks pass; runs from the top", **counts)
         if not self.started:
-            return f"{head}; not started"
-        lines = [f"{head}; {'does NOT run' if self.problems else 'runs'} from the top"]
-        lines += self.problems
+            return _("{lesson:<16} {passed:>2} of {all:>2} checks pass; not started", **counts)
+        if self.problems:
+            head = _(
+                "{lesson:<16} {passed:>2} of {all:>2} checks pass; does NOT run from the top",
+                **counts,
+            )
+        lines = [*map(str, self.problems)]
         if failing := [name for name in self.checks if name not in self.passed]:
-            lines.append(f"to do: {', '.join(failing)}")
-        if self.unwritten:
-            lines.append(f"to write: {self.unwritten} answer(s)")
-        return "\n    ".join(lines)
+            lines.append(_("to do: {checks}", checks=failing))
+        for diagnosis in self.wrong.values():
+            lines += [str(said) for said in diagnosis.messages if said not in self.problems]
+            lines += [as_text(diagnosis.verdict)] if diagnosis.verdict else []
+        if n := self.unwritten:
+            lines.append(str(counted("to write: {n} answer", "to write: {n} answers", n)))
+        return "\n".join([head, *(textwrap.indent(wrapped(line), "    ") for line in lines)])
 
 
 def progress(where: str | Path = ".") -> None:
     """Print how far each saved lesson in a folder, or one notebook, has got."""
     where = Path(where)
-    notebooks = [where] if where.is_file() else lesson_notebooks(where).values()
-    notebooks = notebooks or sorted(where.glob("*.ipynb"))
+    notebooks = [where] if where.is_file() else _notebooks_in(where)
     if not notebooks:
-        raise ValueError(f"No lesson is in {where}. Name your workspace folder, or one notebook.")
+        raise ValueError(
+            _("No lesson is in {where}. Name your workspace folder, or one notebook.", where=where)
+        )
     for path in notebooks:
         print(assess(path), flush=True)
 
 
-def assess(path: Path, timeout: int = SECONDS_PER_CELL) -> Progress:
-    """Run a copy in a fresh kernel. As in grading, cells tagged `illustration` are skipped."""
+def assess(path: Path, timeout: float = Conditions.timeout) -> Progress:
     try:
-        notebook = _read(path)
-    except (ValueError, AttributeError, nbformat.ValidationError):
-        problem = "the file is not a readable notebook. Try File > Revert Notebook to Checkpoint."
-        return Progress(path.stem, (), problems=(problem,))
-    original = _original(notebook)
-    graded = [c for c in original.cells if c.metadata.get("nbgrader", {}).get("points") != 0]
-    result = Progress(path.stem, tuple(dict.fromkeys(_checks(graded))))
-    if original is not notebook and _sources(notebook) == _sources(original):
-        return replace(result, started=False)
-    problems = _run(notebook, path.parent, timeout)
-    printed = "".join(o.get("text", "") for c in notebook.cells for o in c.get("outputs", []))
-    return replace(
-        result,
-        passed=frozenset(CONFIRMATION.findall(printed)) & set(result.checks),
-        problems=tuple(problems),
-        unwritten=_sources(notebook).count("YOUR ANSWER HERE"),
+        cells = read_cells(path.read_bytes())
+    except ValueError:
+        said = message("It is not a readable notebook. Try File > Revert Notebook to Checkpoint.")
+        return Progress(path.stem, problems=(said,))
+    original = _handed_out(cells, path)
+    released = read_cells(original.read_bytes()) if original else _own_lesson(cells)
+    lesson = lesson_cells(released, released)
+    rebuilt = rebuild(lesson, cells)
+    names = {test: _name(test) for test in rebuilt.tests if test.ours and test.ours.points}
+    if original and _texts(cells) == _texts(released):
+        return Progress(path.stem, tuple(names.values()), started=False)
+    planned = plan(rebuilt, _files_beside(path))
+    with contextlib.closing(Machine(Conditions(timeout=timeout))) as machine:
+        setup = lesson_setup(path.stem, lesson, _files_beside(original or path), is_solved=False)
+        findings = Findings(planned, machine.run(setup, planned.job))
+    found = {names[one.test]: one.diagnosis for one in findings.tests if one.test in names}
+    return Progress(
+        path.stem,
+        tuple(found),
+        passed=frozenset(name for name in found if found[name].state == "right"),
+        problems=tuple(findings.problems()),
+        unwritten=sum(cell.source.strip() == "YOUR ANSWER HERE" for cell in rebuilt.cells),
+        wrong={name: one for name, one in found.items() if one.state == "wrong"},
     )
 
 
-def _run(notebook: NotebookNode, folder: Path, timeout: int) -> list[str]:
-    begun: list[NotebookNode] = []
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = []  # saved from an earlier session, so they prove nothing
-    client = NotebookClient(
-        notebook,
-        kernel_name="python3",
-        timeout=timeout,
-        allow_errors=True,
-        skip_cells_with_tag="illustration",
-        shutdown_kernel="immediate",
-        resources={"metadata": {"path": str(folder)}},
-        on_cell_execute=lambda cell, cell_index: begun.append(cell),
-    )
-    stopped = []
-    try:
-        client.execute(stderr=subprocess.DEVNULL)
-    except CellTimeoutError:
-        stopped = [f"{_name(begun[-1])} runs for more than {timeout} s. Is a loop endless?"]
-    except DeadKernelError:
-        stopped = [f"{_name(begun[-1])} stops the kernel. Does it use too much memory?"]
-    errors = [
-        f"{_name(cell)} raises {output.ename}: {output.evalue[:200]}"
-        for cell in begun
-        for output in cell.outputs
-        if output.output_type == "error" and output.ename not in ("CheckFailed", "NotAttempted")
-    ]
-    return errors + stopped
+def _notebooks_in(folder: Path) -> list[Path]:
+    """Under any name, since a student may rename a lesson or keep several copies."""
+    paths = sorted([*folder.glob("[!.]*.ipynb"), *folder.glob("[!.]*/[!.]*.ipynb")])
+    lessons, recognise = lesson_notebooks(folder).values(), _recogniser(folder)[0]
+
+    def is_lesson(path: Path) -> bool:
+        try:
+            cells = read_cells(path.read_bytes())
+        except ValueError:
+            return True
+        return any(cell.grade_id for cell in cells) or bool(recognise(cells))
+
+    own = [p for p in paths if p.name != FRONT_PAGE and p.parent.name != "new-versions"]
+    return [path for path in own if path in lessons or is_lesson(path)]
 
 
-def _original(notebook: NotebookNode) -> NotebookNode:
-    """The lesson as it was handed out, found by its checks; or else the notebook itself."""
-    own = set(_checks(notebook.cells))
-    for lesson in map(_read, lesson_notebooks(course_dir()).values()):
-        if len(own.intersection(_checks(lesson.cells))) > len(own) / 2:
-            return lesson
-    return notebook
+def _recogniser(near: Path) -> tuple[Recogniser, dict[str, Path]]:
+    paths = handed_out_lessons(near)
+    return Recogniser({name: read_cells(path.read_bytes()) for name, path in paths.items()}), paths
 
 
-def _read(path: Path) -> NotebookNode:
-    return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+def _handed_out(cells: list[Cell], path: Path) -> Path | None:
+    recognise, paths = _recogniser(path)
+    original = paths.get(recognise(cells))
+    if original and any(cell.grade_id for cell in cells):
+        # A teacher's version of one of our lessons has ids of its own, and may ask other things.
+        ids = {cell.id for cell in read_cells(original.read_bytes()) if not cell.grade_id}
+        return original if ids & {cell.id for cell in cells} else None
+    return original
 
 
-def _checks(cells: list[NotebookNode]) -> list[str]:
-    return [name for c in cells if c.cell_type == "code" for name in CHECK.findall(c.source)]
+def _own_lesson(cells: list[Cell]) -> list[Cell]:
+    """Where we have no copy of the lesson, the notebook's own graded cells stand for it."""
+    if any(cell.grade_id for cell in cells):
+        return [cell for cell in cells if cell.grade_id or "illustration" in cell.tags]
+    found = [(cell, CHECK.search(cell.source)) for cell in cells if cell.is_code]
+    about = {"grade": True, "points": 1}
+    return [replace(c, nbgrader=about | {"grade_id": name[1]}) for c, name in found if name]
 
 
-def _sources(notebook: NotebookNode) -> list[str]:
-    return [cell.source.strip() for cell in notebook.cells if cell.source.strip()]
+def _files_beside(notebook: Path) -> dict[str, bytes]:
+    files, room, home = {}, MAX_SIDE_BYTES, notebook.parent
+    for path in [*sorted(home.glob("[!.]*")), *sorted(home.glob("[!._]*/**/[!.]*"))]:
+        if path.is_file() and path.suffix != ".ipynb" and path.stat().st_size <= room:
+            files[path.relative_to(home).as_posix()] = path.read_bytes()
+            room -= path.stat().st_size
+    return files
 
 
-def _name(cell: NotebookNode) -> str:
-    return f"the cell that starts `{cell.source.strip().splitlines()[0][:50]}`"
+def _name(test: RebuiltCell) -> str:
+    return next(iter(CHECK.findall(test.source)), test.grade_id)
+
+
+def _texts(cells: list[Cell]) -> list[str]:
+    return [cell.source.strip() for cell in cells if cell.source.strip()]

@@ -12,10 +12,11 @@ from typing import Any
 
 import nbformat
 
-from coursekit.exercises import find
-from coursekit.teacher.masters import Catalogue, Master, Slot
+from coursekit import exercises
+from coursekit.notebooks.lesson import LessonCell, answers_of
+from coursekit.teacher.masters import Catalogue, Master
 
-CHECK = re.compile(r'^check\("([\w.]+)", (\w+)\)', re.MULTILINE)
+CHECK = re.compile(r'^check\("([\w.-]+)", (\w+)\)', re.MULTILINE)
 WRITTEN = "A made-up answer, for you to try marking."
 FIRST_ID = 900_001
 # What befalls the first students of each ten; the others hand in a clean notebook.
@@ -23,10 +24,14 @@ MISHAPS = {1: "duplicated", 3: "stripped", 5: "overridden", 7: "pdf", 8: "absent
 
 
 def write_class(
-    folder: Path, lessons: Sequence[str], students: int, seed: int = 0
+    folder: Path,
+    lessons: Sequence[str],
+    students: int,
+    seed: int = 0,
+    solutions: Path | None = None,
 ) -> tuple[Path, Path]:
     """Write a Moodle zip and its grading worksheet, and return their paths."""
-    masters, rng = Catalogue(only=lessons).masters, random.Random(seed)
+    masters, rng = Catalogue(solutions, lessons).masters, random.Random(seed)
     archive_path, sheet_path = folder / "made-up-class.zip", folder / "made-up-worksheet.csv"
     folder.mkdir(parents=True, exist_ok=True)
     sheet = [["Identifier", "Full name", "Grade", "Maximum Grade", "Feedback comments"]]
@@ -50,18 +55,18 @@ def write_class(
 
 def made_up_notebook(master: Master, rng: random.Random, skill: float) -> Any:
     """Each exercise is right with probability `skill`. Most of the others get a known mistake."""
-    notebook = nbformat.reads(master.content.decode("utf-8-sig"), as_version=4)
-    notebook.cells = [copy.deepcopy(slot.released) for slot in master.slots]
-    following = [*master.slots[1:], master.slots[-1]]
-    for cell, slot, test in zip(notebook.cells, master.slots, following, strict=True):
-        if slot.kind != "answer":
+    notebook = copy.deepcopy(master.released)
+    tests = {answer: test for test, own in answers_of(master.cells).items() for answer in own[-1:]}
+    for cell, ours in zip(notebook.cells, master.cells, strict=True):
+        if ours.kind != "answer":
             continue
-        if not slot.is_code:
+        checked = CHECK.search(tests[ours].released.source) if ours in tests else None
+        if not ours.is_code:
             cell.source = WRITTEN
-        elif rng.random() < skill or not CHECK.search(test.released.source):
-            cell.source = _solution(slot)
+        elif rng.random() < skill or not checked:
+            cell.source = solution_of(ours)
         elif rng.random() < 0.8:
-            cell.source = _mistake(test, rng)
+            cell.source = _mistake(master, checked[1], checked[2], rng) or cell.source
     return notebook
 
 
@@ -78,13 +83,14 @@ def damaged(notebook: Any, mishap: str) -> Any:
     return notebook
 
 
-def _solution(slot: Slot) -> str:
-    return re.sub(r"(?m)^\s*### (BEGIN|END) SOLUTION\n?", "", slot.solved.source)
+def solution_of(answer: LessonCell) -> str:
+    return re.sub(r"(?m)^\s*### (BEGIN|END) SOLUTION\n?", "", answer.solved.source)
 
 
-def _mistake(test: Slot, rng: random.Random) -> str:
-    exercise_id, name = CHECK.findall(test.released.source)[0]
-    mistakes = find(exercise_id).mistakes
+def _mistake(master: Master, exercise_id: str, name: str, rng: random.Random) -> str:
+    own = exercises.of_lesson(master.path.parent).get(exercise_id)
+    if not (mistakes := (own or exercises.find(exercise_id)).mistakes):
+        return ""
     # A class shares its misconceptions, so the first mistakes of the list come up most.
     (index,) = rng.choices(range(len(mistakes)), [3.0**-i for i in range(len(mistakes))])
     return (

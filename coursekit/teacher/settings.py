@@ -5,7 +5,10 @@ from typing import Any
 
 from nbgrader import preprocessors, utils
 from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
+
+from coursekit.exercises import SECRET
 
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 # JupyterLab's Run All goes on past a failing cell with this tag. A master has it nowhere, so that
@@ -43,6 +46,9 @@ def nbgrader_config() -> Config:
     config.CourseDirectory.course_id = "coursekit"
     config.CourseDirectory.source_directory = "solutions"
     config.CourseDirectory.release_directory = "course"
+    # Every step of nbgrader leaves the secret file behind, but for the one that runs the tests.
+    config.CourseDirectory.ignore = [*CourseDirectory().ignore, SECRET]
+    config.AutogradeApp.CourseDirectory.ignore = CourseDirectory().ignore
     config.ClearSolutions.code_stub = {"python": STUB}
     config.GenerateAssignment.preprocessors = [
         ClearSolutions if step is preprocessors.ClearSolutions else step

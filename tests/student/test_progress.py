@@ -38,7 +38,7 @@ def test_only_checks_that_pass_now_are_counted(tmp_path):
     ("cell", "problem"),
     [
         ("from_a_deleted_cell + 1", "raises NameError"),
-        ("import os; os._exit(1)", "stops the kernel"),
+        ("import os; os._exit(1)", "crashed Python"),
         ("while True: pass", "Is a loop endless?"),
     ],
 )

@@ -49,11 +49,7 @@ def write_quiz(folder, square_of_three=9):
 
 def quiz(solutions, **answers):
     """The quiz as handed out, answered rightly but for `answers`."""
-    slots = Master("quiz", solutions / "quiz" / "quiz.ipynb").slots
-    notebook = new_notebook(
-        cells=[slot.released for slot in slots], metadata={"kernelspec": KERNEL}
-    )
-    return answered(notebook, **RIGHT | answers)
+    return answered(Master("quiz", solutions / "quiz" / "quiz.ipynb").released, **RIGHT | answers)
 
 
 def untouched(lesson):

@@ -10,7 +10,7 @@ import pytest
 from nbgrader.utils import is_grade, is_solution
 
 from coursekit.locations import course_dir, lesson_notebooks, masters_dir
-from coursekit.teacher.export import export
+from coursekit.teacher.release.export import export
 
 
 @pytest.fixture(scope="module")

@@ -36,7 +36,7 @@ def submissions(solutions):
     in_test.cells[place(in_test, "double")].source = "def double(x):\n    raise NotImplementedError"
     helpers = new_code_cell("from operator import mul\ndef twice(x):\n    return mul(2, x)")
     own_check = with_cell(quiz(solutions), "def check(): return 1", "title")
-    environment = "import os\nassert os.environ['PIP_NO_INDEX'] and os.environ['PIP_DRY_RUN']\n"
+    environment = "import os\nif os.environ['PIP_NO_INDEX'] and os.environ['PIP_DRY_RUN']:\n  "
     return {
         "blank": blank,
         "new cell": ending(
@@ -47,7 +47,7 @@ def submissions(solutions):
         "helper below": ending(quiz(solutions, double="def double(x): return twice(x)"), helpers),
         "second try": ending(quiz(solutions, double="def double(x): 0"), new_code_cell(DOUBLE)),
         "backend": quiz(solutions, double=f"%matplotlib no_such_backend\n{DOUBLE}"),
-        "pip": quiz(solutions, double=environment + DOUBLE),
+        "pip": quiz(solutions, double=environment + "double = lambda x: 2 * x"),
         "own check": with_cell(own_check, "def check(): return 2", "square"),
         "untroubled": solved("09-kmeans"),
         "reload": with_cell(solved("09-kmeans"), RELOAD, "assign"),
@@ -78,9 +78,9 @@ def test_a_written_answer_below_its_cell_awaits_marking(out, student):
     assert "My reason." in page(out, rows[student])
 
 
-def test_a_second_try_below_the_test_is_noted(out):
+def test_a_second_try_below_the_test_counts_and_is_noted(out):
     row = grades(out)["second try"]
-    assert row["score"] == "3" and "double is defined again below its test" in row["notes"]
+    assert row["score"] == "5" and "in another order: double-test" in row["notes"]
 
 
 def test_only_a_real_override_is_flagged(out):

@@ -6,10 +6,10 @@ import zipfile
 import pytest
 
 from coursekit.locations import FRONT_PAGE, course_dir
-from coursekit.teacher.folder import open_folder
-from coursekit.teacher.intake import unpack
-from coursekit.teacher.intake.collect import collect
+from coursekit.teacher.collect import unpack
+from coursekit.teacher.collect.choose import collect
 from coursekit.teacher.masters import Catalogue
+from coursekit.teacher.results.migrations import open_folder
 from tests.teacher.classroom import answered, content, hand_in, save, solved, untouched, zipped
 
 EM, PCA = solved("10-em"), solved("08-pca")
@@ -77,7 +77,7 @@ def test_the_front_page_of_a_whole_workspace_needs_no_look(tmp_path, out):
     files = {f"ann/{FRONT_PAGE}": front, "ann/10-em/10-em.ipynb": EM, f"bob/{FRONT_PAGE}": front}
     (ann, bob), fates = intake(hand_in(tmp_path / "class", files), out)
     assert (ann.status, ann.notes) == ("received", [])
-    assert (bob.status, bob.notes) == ("unreadable", [f"{FRONT_PAGE} is the course's front page"])
+    assert bob.status == "unreadable" and "is the course's front page" in str(bob.notes[0])
     assert len(fates) == 3
 
 
@@ -94,7 +94,7 @@ def test_of_two_candidates_the_fuller_wins_and_then_the_newer(tmp_path, out):
     source = hand_in(tmp_path / "class", files | {"b/old.ipynb": EM, "b/new.ipynb": later})
     for name in ("a/full.ipynb", "b/old.ipynb"):
         os.utime(source / name, (1e9, 1e9))
-    notes = [receipt.notes[0] for receipt in intake(source, out)[0]]
+    notes = [str(receipt.notes[0]) for receipt in intake(source, out)[0]]
     assert notes[0].startswith("full.ipynb chosen over blank.ipynb")
     assert notes[1].startswith("new.ipynb chosen over old.ipynb")
     assert (out / "submitted/b/10-em/10-em.ipynb").read_bytes() == content(later)

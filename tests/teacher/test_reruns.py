@@ -10,9 +10,10 @@ from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
 from coursekit.cli import app
-from coursekit.teacher import gradebook
-from coursekit.teacher.folder import Folder, open_folder
 from coursekit.teacher.grade import grade
+from coursekit.teacher.results import gradebook
+from coursekit.teacher.results.folder import Folder
+from coursekit.teacher.results.migrations import open_folder
 from tests.teacher.classroom import grades, hand_in, page, quiz, save, write_quiz
 
 
@@ -64,16 +65,16 @@ def test_manual_marks_stay_where_the_answer_is_unchanged(folder, solutions, out)
 
 
 def test_stopped_at_any_write_a_run_resumes(folder, solutions, tmp_path, monkeypatch):
-    """Every file goes through `install`, so this stops a run once between each two writes."""
-    install, remaining = Folder.install, 0
+    """Every file goes through `write`, so this stops a run once between each two writes."""
+    write, remaining = Folder.write, 0
 
     def failing(*arguments):
         nonlocal remaining
         if (remaining := remaining - 1) == 0:
             raise KeyboardInterrupt
-        install(*arguments)
+        write(*arguments)
 
-    monkeypatch.setattr(Folder, "install", failing)
+    monkeypatch.setattr(Folder, "write", failing)
     (folder / "bob" / "x.ipynb").rename(folder / "ann" / "y.ipynb")
     grade(folder, tmp_path / "whole", solutions=solutions)
     for stop in range(1, -remaining + 1):
@@ -105,9 +106,9 @@ def test_a_second_run_on_a_busy_folder_is_refused(folder, solutions, out):
 
 def test_the_format_is_recorded_and_respected(folder, solutions, out):
     with open_folder(out):
-        assert json.loads((out / "coursekit.json").read_bytes()) == {"format": 1}
-    save(b'{"format": 2}', out / "coursekit.json")
-    with pytest.raises(ValueError, match="in format 2"):
+        assert json.loads((out / "coursekit.json").read_bytes()) == {"format": 2}
+    save(b'{"format": 3}', out / "coursekit.json")
+    with pytest.raises(ValueError, match="in format 3"):
         grade(folder, out, solutions=solutions)
 
 

@@ -3,12 +3,13 @@
 import socket
 import subprocess
 import tempfile
+import textwrap
 
 import pytest
 
 from coursekit.locations import cache_dir, masters_dir
+from coursekit.running import runner, sandbox
 from coursekit.teacher.grade import grade
-from coursekit.teacher.running import desk, sandbox
 from tests.teacher.classroom import grades, hand_in, quiz, save
 
 needs_sandbox = pytest.mark.skipif(
@@ -18,7 +19,8 @@ needs_sandbox = pytest.mark.skipif(
 
 def reaching(solutions, attempt):
     """A notebook that gets 5 points if the attempt succeeds, and 3 if not."""
-    return quiz(solutions, double=f"import os, socket\n{attempt}\ndouble = lambda x: 2 * x")
+    body = textwrap.indent(f"{attempt}\ndouble = lambda x: 2 * x", "    ")
+    return quiz(solutions, double=f"import os, socket\nif True:  # one statement\n{body}")
 
 
 @needs_sandbox
@@ -44,10 +46,10 @@ def test_what_the_sandbox_keeps_out(tmp_path, solutions, out, monkeypatch, mode,
     )
 
 
-@pytest.mark.parametrize("forking", [desk.CAN_FORK, False])
+@pytest.mark.parametrize("forking", [runner.CAN_FORK, False])
 def test_each_student_starts_clean(tmp_path, solutions, out, monkeypatch, forking):
     """Without forking, this is how macOS and Windows run a notebook."""
-    monkeypatch.setattr(desk, "CAN_FORK", forking)
+    monkeypatch.setattr(runner, "CAN_FORK", forking)
     monkeypatch.setenv("TEACHERS_PASSWORD", "secret")
     monkeypatch.setenv("COURSEKIT_CACHE", str(tmp_path / "cache"))
     shared = save(b"shared", cache_dir() / "data.bin")

@@ -3,10 +3,10 @@ import io
 
 import pytest
 
-from coursekit.teacher.outputs.rows import Answer, Mark, Question, Row
-from coursekit.teacher.outputs.totals import expected_lessons, totals
-from coursekit.teacher.outputs.worksheet import Total, read_worksheet
-from coursekit.teacher.records import Student
+from coursekit.teacher.report.rows import Answer, Mark, Question, Row
+from coursekit.teacher.report.totals import expected_lessons, totals
+from coursekit.teacher.report.worksheet import Total, read_worksheet
+from coursekit.teacher.results.records import Student
 
 ENGLISH = [
     ["Identifier", "Full name", "Status", "Grade", "Maximum Grade", "Feedback comments"],

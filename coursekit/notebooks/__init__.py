@@ -1,0 +1,1 @@
+"""Rebuilds a student's notebook on its lesson, and plans its run, for `progress` and `grade`."""

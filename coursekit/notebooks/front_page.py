@@ -1,0 +1,33 @@
+"""The page on which JupyterLab opens, with a link to each lesson."""
+
+from collections.abc import Collection
+from urllib.parse import quote
+
+import nbformat
+
+from coursekit.locations import FRONT_PAGE
+
+PROGRESS = "from coursekit.student.progress import progress\n\nprogress()"
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def with_front_page(files: dict[str, bytes]) -> dict[str, bytes]:
+    """A course's files, by path, with a front page that lists the lessons that it left out."""
+    if FRONT_PAGE in files:
+        page = nbformat.reads(files[FRONT_PAGE].decode("utf-8-sig"), as_version=4)
+    else:
+        cells = [nbformat.v4.new_code_cell(PROGRESS, id="progress")]
+        page = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+    text = "".join(cell.source for cell in page.cells)
+    links = {name: f"{quote(name)}/{quote(name)}.ipynb" for name in lessons_among(files)}
+    unlisted = [f"1. [`{name}`]({link})" for name, link in links.items() if link not in text]
+    if not unlisted:
+        return files
+    listing = "\n".join(["## Your teacher's lessons\n", *unlisted])
+    page.cells.insert(0, nbformat.v4.new_markdown_cell(listing, id="own-lessons"))
+    return files | {FRONT_PAGE: nbformat.writes(page).encode()}
+
+
+def lessons_among(paths: Collection[str]) -> list[str]:
+    folders = {path.partition("/")[0] for path in paths}
+    return sorted(name for name in folders if f"{name}/{name}.ipynb" in paths)

@@ -1,0 +1,104 @@
+"""A lesson's cells, and which of several lessons a notebook is."""
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from coursekit.notebooks.cells import Cell
+from coursekit.notebooks.statements import bound, needed, statements
+
+Kind = Literal["answer", "test", "given", "illustration"]
+RECOGNISED = 2  # cell ids or lines that belong to one lesson alone
+
+
+@dataclass(frozen=True, eq=False)
+class LessonCell:
+    """As the master has it and as students received it. A student's machine has the second only."""
+
+    kind: Kind
+    solved: Cell
+    released: Cell
+    names: frozenset[str]  # for an answer: what it defines for the tests
+
+    @property
+    def grade_id(self) -> str:
+        return self.released.grade_id
+
+    @property
+    def is_code(self) -> bool:
+        return self.released.is_code
+
+    @property
+    def points(self) -> float:
+        return float(self.released.nbgrader.get("points") or 0)
+
+    @functools.cached_property
+    def hidden_lines(self) -> frozenset[int]:
+        """Those of the master's statements that students never saw."""
+        seen = {statement.form for statement in statements(self.released.source)}
+        unseen = [one for one in statements(self.solved.source) if one.form not in seen]
+        return frozenset(line for statement in unseen for line in statement.lines)
+
+
+def lesson_cells(solved: Sequence[Cell], released: Sequence[Cell]) -> list[LessonCell]:
+    code = {cell: statements(cell.source) if cell.is_code else () for cell in solved}
+    tested = needed(one for cell in solved if _kind(cell) == "test" for one in code[cell])
+    undefined = tested - bound(one for found in code.values() for one in found)
+    lesson = []
+    for place, (ours, theirs) in enumerate(zip(solved, released, strict=True)):
+        names = bound(code[ours])
+        if ours.is_code and not names:  # a blank stub: it is to define what its test needs
+            test = next((cell for cell in solved[place:] if _kind(cell) == "test"), ours)
+            names = needed(code[test]) & undefined
+        lesson.append(LessonCell(_kind(ours), ours, theirs, frozenset(names & tested or names)))
+    return lesson
+
+
+def answers_of(lesson: Sequence[LessonCell]) -> dict[LessonCell, list[LessonCell]]:
+    """For each test, the last run of code answers above it."""
+    found: dict[LessonCell, list[LessonCell]] = {}
+    answers: list[LessonCell] = []
+    for cell in lesson:
+        if cell.kind == "test":
+            found[cell] = answers
+        elif cell.kind == "answer" and cell.is_code:
+            answers = [cell] if answers in found.values() else [*answers, cell]
+    return found
+
+
+class Recogniser:
+    def __init__(self, lessons: Mapping[str, Sequence[Cell]]) -> None:
+        self._traits = {name: _traits(cells) for name, cells in lessons.items()}
+        self._shared = Counter(trait for traits in self._traits.values() for trait in traits)
+
+    def __call__(self, cells: Sequence[Cell]) -> str:
+        """The lesson that shares most with these cells, or "". The earlier one wins a tie."""
+        traits = _traits(cells)
+        scores = {
+            lesson: sum(1 / self._shared[trait] for trait in sorted(traits & known))
+            for lesson, known in self._traits.items()
+        }
+        best = max(scores, key=scores.__getitem__, default="")
+        return best if scores.get(best, 0) >= RECOGNISED else ""
+
+
+def _traits(cells: Sequence[Cell]) -> set[str]:
+    """What survives in a student's copy: cell ids, names of functions, and long lines."""
+    text = "\n".join(cell.source for cell in cells)
+    lines = {"".join(line.split()) for line in text.splitlines() if "import " not in line}
+    return (
+        {f"id {name}" for cell in cells for name in (cell.id, cell.grade_id) if len(name) > 1}
+        | set(re.findall(r"^def \w+", text, flags=re.MULTILINE))
+        | {line for line in lines if len(line) >= 12 and not re.match("###|raiseNot|#?YOUR", line)}
+    )
+
+
+def _kind(cell: Cell) -> Kind:
+    if cell.nbgrader.get("solution"):
+        return "answer"
+    if cell.nbgrader.get("grade") and cell.is_code:
+        return "test"
+    return "illustration" if "illustration" in cell.tags else "given"

@@ -1,0 +1,72 @@
+"""Other orders in which a student may have run the cells.
+
+A notebook runs from the top first. But a student runs cells as they please, so a test that fails
+then is tried in these orders too, where that could matter.
+"""
+
+from dataclasses import replace
+
+from coursekit.notebooks.rebuild import Rebuilt, RebuiltCell, is_edited
+from coursekit.notebooks.statements import bound, needed
+from coursekit.notebooks.supply import Supply
+
+
+def doubtful_tests(rebuilt: Rebuilt, supply: Supply) -> list[RebuiltCell]:
+    """Those that passed for the student, or need a name that the student also writes elsewhere."""
+    doubtful = []
+    for test, answers in rebuilt.tests.items():
+        sources = [supply.places[place] for place in supply.sources(rebuilt.cells.index(test))]
+        writers = [supply.writers[name] for name in needed([*test.statements, *sources])]
+        contested = [place for places in writers if len(places) > 1 for place in places]
+        rivals = {rebuilt.cells[at] for at, n in contested if not supply.places[at, n].is_import}
+        if rebuilt.passed_when_saved(test) or any(map(_is_students, rivals - {*answers})):
+            doubtful.append(test)
+    return doubtful
+
+
+def other_orders(rebuilt: Rebuilt) -> list[list[RebuiltCell]]:
+    return [_as_saved(rebuilt), _tests_last(rebuilt), _added_cells_last(rebuilt)]
+
+
+def _is_students(cell: RebuiltCell) -> bool:
+    return cell.role == "student" or _is_edited(cell)
+
+
+def _is_edited(cell: RebuiltCell) -> bool:
+    is_lessons = cell.role in ("given", "illustration")
+    return bool(is_lessons and cell.ours and cell.theirs and is_edited(cell.ours, cell.theirs))
+
+
+def _as_saved(rebuilt: Rebuilt) -> list[RebuiltCell]:
+    """With the student's own version of the lesson's cells, by their saved execution counts."""
+    edited = {cell.theirs for cell in rebuilt.cells if _is_edited(cell)}
+    cells = [
+        replace(cell, source=cell.theirs.source, role="student")
+        if cell.theirs and cell.theirs in edited
+        else cell
+        for cell in rebuilt.cells
+        if cell.ours or cell.theirs not in edited
+    ]
+    counts, count = {}, 0
+    for cell in cells:  # one that was never run stays behind the cell above it
+        count = counts[cell] = (cell.theirs.count if cell.theirs else 0) or count
+    return sorted(cells, key=counts.__getitem__)
+
+
+def _tests_last(rebuilt: Rebuilt) -> list[RebuiltCell]:
+    """All from the top; then each test again, alone and after its answers."""
+    lessons = bound(
+        one for cell in rebuilt.cells if cell.role == "given" for one in cell.statements
+    )
+    alone = [
+        test
+        for test, answers in rebuilt.tests.items()
+        if not any(answer.ours and answer.ours.names & lessons for answer in answers)
+    ]
+    again = [cell for test, answers in rebuilt.tests.items() for cell in [*answers, test]]
+    return [*rebuilt.cells, *alone, *again]
+
+
+def _added_cells_last(rebuilt: Rebuilt) -> list[RebuiltCell]:
+    """They then overwrite nothing, and still supply any name that is missing."""
+    return sorted(rebuilt.cells, key=lambda cell: cell.ours is None)

@@ -1,0 +1,163 @@
+"""Rebuilds a student's notebook on its lesson: the lesson's cells, around the student's work."""
+
+import functools
+from dataclasses import dataclass
+from typing import Literal
+
+from coursekit.messages import Message, message
+from coursekit.notebooks.cells import Cell
+from coursekit.notebooks.lesson import LessonCell, answers_of
+from coursekit.notebooks.matching import Matching, is_untouched, match
+from coursekit.notebooks.statements import Statement, bound, statements
+from coursekit.notebooks.written import written_answer
+
+# An illustration is run only as far as other code needs it. Text is not run.
+Role = Literal["student", "given", "test", "illustration", "text"]
+
+
+@dataclass(frozen=True, eq=False)
+class RebuiltCell:
+    source: str
+    role: Role
+    ours: LessonCell | None = None  # None for the student's own cell, or lines
+    theirs: Cell | None = None  # where it is in the student's notebook, if anywhere
+
+    @functools.cached_property
+    def statements(self) -> tuple[Statement, ...]:
+        return () if self.role == "text" else statements(self.source)
+
+    @property
+    def grade_id(self) -> str:
+        return self.ours.grade_id if self.ours else ""
+
+    @property
+    def label(self) -> str | Message:
+        start = self.source.strip().partition("\n")[0][:40]
+        if self.ours:
+            return self.grade_id or message("the cell `{start}`", start=start)
+        return message("an added cell `{start}`", start=start)
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether it is an answer that holds something of the student's."""
+        is_answer = self.ours is not None and self.ours.kind == "answer"
+        return is_answer and self.source != (self.ours and self.ours.released.source)
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    cells: list[RebuiltCell]
+    matching: Matching
+    notes: list[Message]
+
+    @functools.cached_property
+    def tests(self) -> dict[RebuiltCell, list[RebuiltCell]]:
+        """Each with the answers that it is about."""
+        places = {cell.ours: cell for cell in self.cells}
+        pairs = answers_of(self.matching.lesson).items()
+        return {places[test]: [places[one] for one in answers] for test, answers in pairs}
+
+    def passed_when_saved(self, test: RebuiltCell) -> bool:
+        """Whether the file shows the visible test, here or in a copy, run with no error."""
+        visible = {one.form for one in statements(test.ours.released.source if test.ours else "")}
+        return bool(visible) and any(
+            visible <= {one.form for one in statements(cell.source)}
+            for cell in self.matching.cells
+            if cell.is_code and (cell.count or cell.outputs) and "error" not in cell.outputs
+        )
+
+
+def rebuild(lesson: list[LessonCell], cells: list[Cell]) -> Rebuilt:
+    matching = match(lesson, cells)
+    added, elsewhere = _added(matching), []
+    written = {}
+    for ours in lesson:
+        if ours.kind == "answer" and not ours.is_code:
+            written[ours], taken = written_answer(ours, matching, added)
+            added = {
+                at: [c for c in own if c.is_code or c not in taken] for at, own in added.items()
+            }
+            elsewhere += [ours.grade_id] if taken else []
+    rebuilt = list(map(_own_cell, added.get(None, [])))
+    for ours in lesson:
+        rebuilt += _restored(ours, written.get(ours) or matching.found.get(ours))
+        rebuilt += map(_own_cell, added.get(ours, []))
+    notes = matching.notes + _restorations(matching)
+    if elsewhere:
+        notes.append(message("written answers read from added cells: {cells}", cells=elsewhere))
+    return Rebuilt(rebuilt, matching, notes)
+
+
+def _added(matching: Matching) -> dict[LessonCell | None, list[Cell]]:
+    """The student's own cells, under the cell of the lesson that they follow."""
+    places = {cell: ours for ours, cell in reversed(matching.found.items())}
+    added: dict[LessonCell | None, list[Cell]] = {}
+    anchor = None
+    for cell in matching.cells:
+        if cell in places:
+            anchor = places[cell]
+        elif cell not in matching.dropped and cell.source.strip():
+            added.setdefault(anchor, []).append(cell)
+    return added
+
+
+def _own_cell(cell: Cell) -> RebuiltCell:
+    return RebuiltCell(cell.source, "student" if cell.is_code else "text", theirs=cell)
+
+
+def _restored(ours: LessonCell, cell: Cell | None) -> list[RebuiltCell]:
+    """A given cell or a test comes from the master, between the student's own lines in it."""
+    if ours.kind == "answer":
+        own = cell and cell.source.strip() and not is_untouched(ours, cell)
+        source = cell.source if cell and own else ours.released.source
+        return [RebuiltCell(source, "student" if ours.is_code else "text", ours, cell)]
+    if not ours.is_code:
+        return [RebuiltCell(ours.solved.source, "text", ours, cell)]
+    if ours.kind == "illustration":
+        return [RebuiltCell((cell or ours.solved).source, "illustration", ours, cell)]
+    above, below = _own_lines(ours, cell) if cell else ("", "")
+    return [
+        *([RebuiltCell(above, "student", theirs=cell)] if above else []),
+        RebuiltCell(ours.solved.source, ours.kind, ours, cell),
+        *([RebuiltCell(below, "student", theirs=cell)] if below else []),
+    ]
+
+
+def _own_lines(ours: LessonCell, cell: Cell) -> tuple[str, str]:
+    """All but those that only give another value to the cell's own variables."""
+    known = {statement.form for statement in statements(ours.solved.source)}
+    # A redefined `check` stays, so that it is seen and flagged.
+    fixed = bound(statements(ours.solved.source)) - {"check"}
+    theirs = statements(cell.source)
+    places = [place for place, statement in enumerate(theirs) if statement.form in known]
+    # An answer typed into its test's cell must run before the test.
+    cut = max(places, default=len(theirs)) if ours.kind == "test" else min(places, default=0)
+
+    def own(found: tuple[Statement, ...]) -> str:
+        new = [statement for statement in found if statement.form not in known]
+        return "\n".join(s.source for s in new if not s.names.binds or s.names.binds - fixed)
+
+    return own(theirs[:cut]), own(theirs[cut:])
+
+
+def is_edited(ours: LessonCell, cell: Cell) -> bool:
+    def forms(one: Cell) -> list[str]:
+        return [statement.form for statement in statements(one.source)]
+
+    return forms(cell) not in (forms(ours.released), forms(ours.solved))
+
+
+def _restorations(matching: Matching) -> list[Message]:
+    edited, deleted = [], []
+    for ours in matching.lesson:
+        if ours.kind in ("test", "given") and ours.is_code:
+            label = RebuiltCell(ours.solved.source, ours.kind, ours).label
+            if ours not in matching.found:
+                deleted.append(label)
+            elif is_edited(ours, matching.found[ours]):
+                edited.append(label)
+    notes = [
+        message("edited, and restored: {cells}", cells=edited),
+        message("deleted, and restored: {cells}", cells=deleted),
+    ]
+    return [note for note in notes if note.arguments["cells"]]

@@ -1,0 +1,1 @@
+"""Runs a rebuilt notebook in a confined process of its own, for `progress` and `grade` alike."""

@@ -1,0 +1,127 @@
+"""What a run showed about each test, and about the student's own cells."""
+
+from dataclasses import dataclass, replace
+
+from coursekit.checking.verdict import State, Verdict
+from coursekit.messages import Message, message
+from coursekit.notebooks.rebuild import RebuiltCell
+from coursekit.notebooks.supply import Place
+from coursekit.running.job import Failure, Outcome, Run
+from coursekit.running.plan import Plan
+
+STUB = "NotImplementedError"
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """For the student: it shows nothing of a hidden test's cases."""
+
+    state: State = "right"
+    messages: tuple[Message, ...] = ()
+    verdict: Verdict | None = None
+
+
+@dataclass(frozen=True)
+class TestFinding:
+    test: RebuiltCell
+    outcome: Outcome
+    diagnosis: Diagnosis
+    doubts: list[Message]  # why the failure may not be the answer's fault
+
+
+class Findings:
+    def __init__(self, plan: Plan, run: Run) -> None:
+        self.plan, self.run, self.cells = plan, run, plan.rebuilt.cells
+        self.outcomes: dict[RebuiltCell, Outcome] = {}
+        self._failures: dict[Place, Failure] = {}
+        for origin, outcome in zip(plan.origins, run.outcomes, strict=True):
+            if isinstance(origin, int):
+                self.outcomes[self.cells[origin]] = outcome
+            for failure in outcome.failures:
+                self._failures |= dict.fromkeys(self._places(origin, failure), failure)
+        self.tests = [self._test(test, answers) for test, answers in plan.rebuilt.tests.items()]
+
+    def problems(self) -> list[Message]:
+        """Why the notebook does not run from the top, its checks and stubs aside."""
+        return [
+            described(cell, failure)
+            for cell, outcome in self.outcomes.items()
+            for failure in outcome.failures
+            if failure.stopped or not (cell.role == "test" or _is_expected(failure))
+        ]
+
+    def _places(self, origin: int | Place, failure: Failure) -> list[Place]:
+        if not isinstance(origin, int):
+            return [origin]
+        found = enumerate(self.cells[origin].statements)
+        return [(origin, n) for n, statement in found if failure.line in statement.lines]
+
+    def _test(self, test: RebuiltCell, answers: list[RebuiltCell]) -> TestFinding:
+        outcome = self.run.passed_later.get(test.grade_id, self.outcomes[test])
+        if not outcome.failures:
+            verdict = outcome.verdicts[0] if outcome.verdicts else None
+            return TestFinding(test, outcome, Diagnosis(verdict=verdict), [])
+        sources = self.plan.supply.sources(self.cells.index(test))
+        needed = [(self.cells[at], self._failures.get((at, n))) for at, n in sources]
+        causes = [(cell, one) for cell, one in needed if one and not _is_expected(one)]
+        doubts = [described(cell, failure) for cell, failure in causes if failure.raised.cause]
+        causes += [
+            (c, f) for c in answers for f in self.outcomes[c].failures if not _is_expected(f)
+        ]
+        diagnosis = _diagnosis(test, outcome, [*dict.fromkeys(described(*one) for one in causes)])
+        # Where an answer is not valid Python, its names are missing on any machine.
+        invalid = any(self.outcomes[cell].failures and not cell.statements for cell in answers)
+        if outcome.failures[0].raised.cause and not invalid:
+            doubts.append(described(test, outcome.failures[0]))
+        return TestFinding(test, outcome, diagnosis, doubts + self._passed_before(test, outcome))
+
+    def _passed_before(self, test: RebuiltCell, outcome: Outcome) -> list[Message]:
+        if _is_hidden(test, outcome.failures[0]):
+            # Silent assertions that passed then pass now. But "correct" was a promise.
+            was_told = any(verdict.state == "right" for verdict in outcome.verdicts)
+            said = message('its saved output says "correct", and only a hidden test fails')
+            return [said] if was_told and self.plan.rebuilt.passed_when_saved(test) else []
+        if self.plan.rebuilt.passed_when_saved(test):
+            return [message("its saved output shows that it passed for the student")]
+        failed = {verdict.exercise for verdict in outcome.verdicts if verdict.state != "right"}
+        return [
+            message("the same check passes in {cell}", cell=cell.label)
+            for cell, other in self.outcomes.items()
+            if cell.role == "student"
+            and any(one.state == "right" and one.exercise in failed for one in other.verdicts)
+        ]
+
+
+def described(cell: RebuiltCell, failure: Failure) -> Message:
+    if failure.stopped:
+        return message("{cell} was stopped: {why}", cell=cell.label, why=failure.stopped)
+    error = f"{failure.raised.name}: {failure.raised.text}".removesuffix(": ")
+    return message("{cell} raises {error}", cell=cell.label, error=error)
+
+
+def _is_expected(failure: Failure) -> bool:
+    return failure.is_verdict or failure.raised.name == STUB
+
+
+def _is_hidden(test: RebuiltCell, failure: Failure) -> bool:
+    return test.ours is not None and failure.line in test.ours.hidden_lines
+
+
+def _diagnosis(test: RebuiltCell, outcome: Outcome, causes: list[Message]) -> Diagnosis:
+    failure = outcome.failures[0]
+    verdict = outcome.verdicts[-1] if failure.is_verdict and outcome.verdicts else None
+    if verdict.state == "blank" if verdict else failure.raised.name == STUB:
+        shown = verdict and replace(verdict, hidden=False)
+        return Diagnosis("wrong", tuple(causes)) if causes else Diagnosis("blank", verdict=shown)
+    if failure.stopped:
+        return Diagnosis("wrong", (*causes, described(test, failure)))
+    if _is_hidden(test, failure):
+        said = message("Your answer passes the checks in the notebook, but not a hidden test.")
+        if test.ours and test.ours.hidden_lines >= {one.lines[0] for one in test.statements}:
+            said = message("A hidden test fails.")
+        return Diagnosis("wrong", (*causes, said), verdict and verdict.without_evidence())
+    if verdict:
+        return Diagnosis("wrong", tuple(causes), verdict)
+    line = [one.source for one in test.statements if failure.line in one.lines]
+    where = [message("The test that fails is `{line}`.", line=line[0][:300])] if line else []
+    return Diagnosis("wrong", (*causes, described(test, failure), *where))

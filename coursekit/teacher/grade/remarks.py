@@ -1,0 +1,79 @@
+"""What the teacher is told of one submission: flags, which need a look, and notes on repairs."""
+
+import re
+from collections.abc import Iterator
+
+from coursekit.messages import Message, message
+from coursekit.notebooks.rebuild import RebuiltCell
+from coursekit.running.findings import Findings, described
+
+# The course's exercise modules hold the expected results. No lesson sends a student there.
+ANSWER_KEY = re.compile(
+    r"^[^#\n]*(coursekit\.exercises\.\w+\b(?!\()|from coursekit\.exercises import (?!find\b)"
+    r"|\bsecret_exercises\b).*",
+    re.MULTILINE,
+)
+
+
+def flags(findings: Findings) -> list[Message]:
+    return list(dict.fromkeys([*_not_found(findings), *_shortcuts(findings), *_doubts(findings)]))
+
+
+def notes(findings: Findings) -> list[Message]:
+    found = list(findings.plan.rebuilt.notes)
+    if names := sorted(findings.plan.supply.names):
+        found.append(message("supplied from other cells: {names}", names=names))
+    if tests := list(findings.run.passed_later):
+        found.append(message("passed with the cells run in another order: {tests}", tests=tests))
+    for cell, outcome in findings.outcomes.items():
+        if outcome.cut:
+            found.append(message("the output of {cell} was cut", cell=cell.label))
+        if cell.role != "test":
+            found += [described(cell, failure) for failure in outcome.failures if failure.stopped]
+    return found
+
+
+def _not_found(findings: Findings) -> Iterator[Message]:
+    """An optional exercise may be newer than the student's copy of the lesson."""
+    rebuilt = findings.plan.rebuilt
+    worth = [cell for cell in rebuilt.cells if cell.ours and cell.ours.points]
+    counted = {*worth, *(answer for test in worth for answer in rebuilt.tests.get(test, []))}
+    lost = [
+        cell.grade_id
+        for cell in rebuilt.cells
+        if cell in counted and cell.ours and cell.ours.kind == "answer"
+        if cell.ours not in rebuilt.matching.found and not cell.is_answered
+    ]
+    if lost:
+        yield message("no answer cell found for {cells}", cells=lost)
+
+
+def _shortcuts(findings: Findings) -> Iterator[Message]:
+    origins = [at if isinstance(at, int) else at[0] for at in findings.plan.origins]
+    ran = [
+        (findings.cells[at], one) for at, one in zip(origins, findings.run.outcomes, strict=True)
+    ]
+    for cell, outcome in [*ran, *((found.test, found.outcome) for found in findings.tests)]:
+        for flag in outcome.flags:
+            yield message("{flag} (in {cell})", flag=flag, cell=_quoted(cell))
+    for cell in findings.cells:
+        line = ANSWER_KEY.search(cell.source) if cell.role == "student" else None
+        if line and not (cell.ours and line[0] in cell.ours.solved.source):
+            said = {"cell": cell.label, "line": line[0].strip()[:100]}
+            yield message("{cell} reads the answer key: `{line}`", **said)
+
+
+def _doubts(findings: Findings) -> Iterator[Message]:
+    for found in findings.tests:
+        for doubt in found.doubts if found.test.ours and found.test.ours.points else []:
+            yield message("points lost on {test}: {why}", test=found.test.label, why=doubt)
+
+
+def _quoted(cell: RebuiltCell) -> str | Message:
+    lines = [line.strip() for line in cell.source.splitlines()]
+    telling = [
+        line for word in ("check", "reference", "coursekit") for line in lines if word in line
+    ]
+    if cell.role != "student" or not telling or (not cell.ours and telling[0] == lines[0]):
+        return cell.label
+    return message("{cell}: `{line}`", cell=cell.label, line=telling[0][:100])

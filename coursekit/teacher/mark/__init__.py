@@ -1,0 +1,1 @@
+"""Marking the written answers."""

@@ -1,0 +1,189 @@
+"""nbgrader's gradebook, written in one transaction for each submission."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from nbgrader import api, dbutil, utils
+
+from coursekit.messages import Message
+from coursekit.teacher.masters import Master
+from coursekit.teacher.results import answers
+from coursekit.teacher.results.folder import Folder
+from coursekit.teacher.results.records import Receipt
+
+COURSE = "coursekit"
+
+
+@dataclass(frozen=True)
+class Mark:
+    points: float | None  # None while it awaits marking
+    out_of: float
+    by_teacher: bool
+    extra: float = 0  # extra credit, which `points` includes
+
+
+@contextlib.contextmanager
+def open_gradebook(folder: Folder) -> Iterator[api.Gradebook]:
+    try:
+        if not folder.gradebook.exists():
+            _create(folder)
+        with api.Gradebook(_url(folder.gradebook), COURSE) as book:
+            yield book
+    except sqlalchemy.exc.OperationalError as error:
+        raise OSError(
+            f"The gradebook in {folder.root} cannot be written ({error.orig}). If the disk is "
+            "full, make room and run the command again: no grade is lost."
+        ) from None
+
+
+def _create(folder: Folder) -> None:
+    """nbgrader would do it in several steps, one of which needs `alembic` on the PATH."""
+    draft = folder.work / folder.gradebook.name
+    engine = sqlalchemy.create_engine(_url(draft))
+    with engine.begin() as connection:
+        api.Base.metadata.create_all(connection)
+        answers.TABLE.create(connection)
+        MigrationContext.configure(connection).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
+    engine.dispose()
+    folder.write(folder.gradebook, draft.read_bytes())
+
+
+def _url(path: Path) -> sqlalchemy.URL:
+    return sqlalchemy.URL.create("sqlite", database=str(path))
+
+
+def register(book: api.Gradebook, master: Master) -> None:
+    """Bring the lesson's questions in line with the master. The marks of those that stay are kept.
+
+    nbgrader's own step refuses to add or remove a question once there are submissions.
+    """
+    book.update_or_create_assignment(master.lesson)
+    notebook = book.update_or_create_notebook(master.lesson, master.lesson)
+    wanted: dict[tuple[Any, str], dict[str, Any]] = {}
+    for cell in master.released.cells:
+        meta = cell.metadata.get("nbgrader", {})
+        if utils.is_grade(cell) or utils.is_task(cell):
+            table = api.TaskCell if utils.is_task(cell) else api.GradeCell
+            wanted[table, meta["grade_id"]] = {
+                "max_score": float(meta["points"]),
+                "cell_type": cell.cell_type,
+            }
+        if utils.is_solution(cell):
+            wanted[api.SolutionCell, meta["grade_id"]] = {}
+    for row in [*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells]:
+        if (columns := wanted.pop((type(row), row.name), None)) is None:
+            for table in (api.Grade, api.Comment):
+                book.db.query(table).filter_by(cell_id=row.id).delete()
+            book.db.delete(row)
+        for column, value in (columns or {}).items():
+            setattr(row, column, value)
+    book.db.add_all(table(name=name, notebook=notebook, **c) for (table, name), c in wanted.items())
+    book.db.commit()
+
+
+def record(
+    book: api.Gradebook,
+    receipt: Receipt,
+    notebook: Any,
+    fingerprints: dict[str, str],
+    flagged: bool,
+) -> list[Message]:
+    """Save nbgrader's score for each cell. Returns a note for each mark that is set aside."""
+    cells = {c.metadata.nbgrader.grade_id: c for c in notebook.cells if c.metadata.get("nbgrader")}
+    try:
+        submitted = _submitted(book, receipt)
+        submitted.flagged = flagged or submitted.flagged
+        lesson = submitted.notebook
+        grades = {
+            row.name: _entry(book, api.Grade, submitted.grades, submitted, row)
+            for row in [*lesson.grade_cells, *lesson.task_cells]
+        }
+        comments = {
+            row.name: _entry(book, api.Comment, submitted.comments, submitted, row)
+            for row in [*lesson.solution_cells, *lesson.task_cells]
+        }
+        notes = answers.follow(book, receipt, fingerprints, grades, comments)
+        for name, grade in grades.items():
+            if utils.is_grade(cells[name]):
+                grade.auto_score, _ = utils.determine_grade(cells[name])
+            grade.needs_manual_grade = grade.auto_score is None and grade.manual_score is None
+        for name, comment in comments.items():
+            cell = cells[name]
+            blank = cell.metadata.nbgrader.get("checksum") == utils.compute_checksum(cell)
+            comment.auto_comment = "No response." if blank and utils.is_solution(cell) else None
+        book.db.commit()
+    finally:
+        book.db.rollback()
+    return notes
+
+
+def points_by_question(book: api.Gradebook, lesson: str) -> dict[str, float]:
+    try:
+        notebook = book.find_notebook(lesson, lesson)
+    except api.MissingEntry:
+        return {}
+    return {row.name: row.max_score for row in [*notebook.grade_cells, *notebook.task_cells]}
+
+
+def marks(book: api.Gradebook, lesson: str) -> dict[str, dict[str, Mark]]:
+    """By student, then by question."""
+    out_of, grade = points_by_question(book, lesson), api.Grade
+    found: dict[str, dict[str, Mark]] = {}
+    columns = (grade.score, grade.auto_score, grade.manual_score, grade.extra_credit)
+    for student, name, score, auto, manual, extra in _query(book, lesson, grade, columns):
+        points = None if auto is None and manual is None else score
+        mark = Mark(points, out_of[name], manual is not None, extra or 0)
+        found.setdefault(student, {})[name] = mark
+    return found
+
+
+def comments(book: api.Gradebook, lesson: str) -> dict[str, dict[str, str]]:
+    """The teacher's own, by student, then by answer."""
+    found: dict[str, dict[str, str]] = {}
+    for student, name, text in _query(book, lesson, api.Comment, [api.Comment.manual_comment]):
+        if text:
+            found.setdefault(student, {})[name] = text
+    return found
+
+
+def _query(book: api.Gradebook, lesson: str, table: Any, columns: Any) -> Any:
+    return (
+        book.db.query(api.SubmittedAssignment.student_id, api.BaseCell.name, *columns)
+        .select_from(table)
+        .join(table.cell)
+        .join(table.notebook)
+        .join(api.SubmittedNotebook.assignment)
+        .join(api.SubmittedAssignment.assignment)
+        .filter(api.Assignment.name == lesson)
+    )
+
+
+def _submitted(book: api.Gradebook, receipt: Receipt) -> Any:
+    key, lesson = receipt.student.key, receipt.lesson
+    student = book.db.get(api.Student, key) or api.Student(id=key)
+    # The formgrader puts a name into its pages as HTML.
+    student.first_name, student.last_name = "", re.sub(r'[<>&"]', " ", receipt.student.name)
+    book.db.add(student)
+    try:
+        return book.find_submission_notebook(lesson, lesson, key)
+    except api.MissingEntry:
+        notebook = book.find_notebook(lesson, lesson)
+        assignment = api.SubmittedAssignment(assignment_id=notebook.assignment_id, student_id=key)
+        submitted = api.SubmittedNotebook(notebook_id=notebook.id, assignment=assignment)
+        book.db.add(submitted)
+        book.db.flush()
+        return submitted
+
+
+def _entry(book: api.Gradebook, table: Any, entries: Any, submitted: Any, cell: Any) -> Any:
+    if not (entry := next((entry for entry in entries if entry.cell_id == cell.id), None)):
+        entry = table(cell_id=cell.id, notebook_id=submitted.id)
+        book.db.add(entry)
+    return entry

@@ -1,0 +1,1 @@
+"""Starting a master of one's own."""

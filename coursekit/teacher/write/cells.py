@@ -1,0 +1,64 @@
+"""Writes a master: cells with nbgrader's metadata, in a folder of its own."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import v4
+
+from coursekit.files import write_whole
+from coursekit.teacher.masters import Catalogue
+
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+NBGRADER_CONFIG = '''\
+"""Read by plain nbgrader commands that run in this folder."""
+
+from coursekit.teacher.settings import nbgrader_config
+
+get_config().merge(nbgrader_config())  # noqa: F821
+'''
+
+
+def answer_cell(name: str, source: str) -> Any:
+    return v4.new_code_cell(source, id=name, metadata=_about(name, solution=True))
+
+
+def check_cell(name: str, source: str, points: float) -> Any:
+    name = f"{name}-check"
+    return v4.new_code_cell(source, id=name, metadata=_about(name, grade=True, points=points))
+
+
+def written_cell(name: str, model_answer: str, points: float) -> Any:
+    about = _about(name, solution=True, grade=True, points=points)
+    source = f"### BEGIN SOLUTION\n{model_answer}\n### END SOLUTION"
+    return v4.new_markdown_cell(source, id=name, metadata=about)
+
+
+def new_master(cells: list[Any]) -> Any:
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    return v4.new_notebook(cells=cells, metadata=metadata)
+
+
+def write_master(root: Path, name: str, notebook: Any, files: dict[str, bytes]) -> Path:
+    """Into `root/solutions/name/`, which must be new. Returns the notebook's path."""
+    if not re.fullmatch(r"[^\W_][\w-]{0,39}", name):
+        raise ValueError(
+            f"{name!r} cannot name a lesson. Use up to 40 letters, digits, - and _, as in week-3."
+        )
+    folder = root / "solutions" / name
+    if folder.exists():
+        raise ValueError(f"{folder} exists, and nothing in it is overwritten. Choose another name.")
+    if name in Catalogue().masters:
+        raise ValueError(f"One of the course's lessons is called {name}. Choose another name.")
+    for file, content in files.items():
+        write_whole(folder / file, content)
+    write_whole(folder / f"{name}.ipynb", f"{nbformat.writes(notebook)}\n")
+    if not (root / "nbgrader_config.py").exists():
+        write_whole(root / "nbgrader_config.py", NBGRADER_CONFIG)
+    return folder / f"{name}.ipynb"
+
+
+def _about(name: str, **fields: Any) -> dict[str, Any]:
+    about = {"grade_id": name, "grade": False, "solution": False, "task": False} | fields
+    return {"nbgrader": about | {"locked": not about["solution"], "schema_version": 3}}
