@@ -11,11 +11,14 @@ dependencies:
   - ipython>=8.18
   - ipywidgets>=8.1.5
   - jinja2>=3.1.4
+  - jupyter_server>=2.14
   - jupyterlab>=4.3
+  - latex2mathml>=3.77
   - llvmlite>=0.44
   - markdown-it-py>=3.0
   - markupsafe>=2.1
   - matplotlib-base>=3.10
+  - mdit-py-plugins>=0.4
   - msgspec>=0.19
   - nbclient>=0.10
   - nbformat>=5.10.4
@@ -32,6 +35,7 @@ dependencies:
   - scikit-learn>=1.6.1
   - scipy>=1.14.1
   - sqlalchemy>=2.0
+  - tornado>=6.4
   - tqdm>=4.67
   - traitlets>=5.14
   - typer>=0.16

@@ -78,6 +78,22 @@ def new(
 
 
 @app.command()
+def quiz(
+    name: Annotated[str, typer.Argument(help="Such as quiz-1.")],
+    exercise: Annotated[
+        list[str], typer.Option(help="A hand-worked exercise's id. Repeat it for each question.")
+    ],
+    more: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
+    points: Annotated[float, typer.Option(min=0.25, help="For each question.")] = 2,
+) -> None:
+    """Write a master in solutions/NAME whose numbers differ for each student."""
+    from coursekit.teacher.write.quiz import new_quiz
+
+    path = new_quiz(Path(), name, [*exercise, *(more or [])], points)
+    typer.echo(f"quiz: wrote {path}. Release, hand out and grade it like any lesson.")
+
+
+@app.command()
 def release(
     lessons: Annotated[list[str] | None, typer.Argument(help="By default, all.")] = None,
     check: Annotated[
@@ -187,11 +203,25 @@ def grade(
 
 
 @app.command(context_settings=PASSES_OPTIONS_ON)
+def mark(
+    context: typer.Context,
+    results: Annotated[Path, typer.Argument(help="The --out folder of `coursekit grade`.")],
+) -> None:
+    """Mark the written answers in the browser, one question at a time, against the rubric.
+
+    Other options, such as --no-browser or --port=8890, go to the Jupyter server.
+    """
+    from coursekit.teacher.mark.server import mark
+
+    typer.echo("\n".join(mark(results, context.args)))
+
+
+@app.command(context_settings=PASSES_OPTIONS_ON)
 def formgrader(
     context: typer.Context,
     results: Annotated[Path, typer.Argument(help="The --out folder of `coursekit grade`.")],
 ) -> None:
-    """Mark the written answers in the browser. Every output follows as you mark.
+    """Open nbgrader's formgrader, which shows whole notebooks. Every output follows as you mark.
 
     Other options, such as --no-browser or --port=8890, go to the Jupyter server.
     """

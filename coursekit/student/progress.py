@@ -47,10 +47,10 @@ class Progress:
             lines.append(_("to do: {checks}", checks=failing))
         for diagnosis in self.wrong.values():
             lines += [str(said) for said in diagnosis.messages if said not in self.problems]
-            lines += [as_text(diagnosis.verdict)] if diagnosis.verdict else []
+            lines += [wrapped(as_text(diagnosis.verdict))] if diagnosis.verdict else []
         if n := self.unwritten:
             lines.append(str(counted("to write: {n} answer", "to write: {n} answers", n)))
-        return "\n".join([head, *(textwrap.indent(wrapped(line), "    ") for line in lines)])
+        return "\n".join([head, *(textwrap.indent(line, "    ") for line in lines)])
 
 
 def progress(where: str | Path = ".") -> None:
