@@ -6,7 +6,7 @@ import pytest
 from coursekit.teacher.report.rows import Answer, Mark, Question, Row
 from coursekit.teacher.report.totals import expected_lessons, totals
 from coursekit.teacher.report.worksheet import Total, read_worksheet
-from coursekit.teacher.results.records import Student
+from coursekit.teacher.results.receipts import Student
 
 ENGLISH = [
     ["Identifier", "Full name", "Status", "Grade", "Maximum Grade", "Feedback comments"],

@@ -13,7 +13,7 @@ from coursekit.teacher.collect.owners import Owned, owners
 from coursekit.teacher.collect.unpack import unpack
 from coursekit.teacher.masters import Catalogue, digest_of
 from coursekit.teacher.results.folder import Folder
-from coursekit.teacher.results.records import Receipt, Student
+from coursekit.teacher.results.receipts import Receipt, Student
 
 MAX_SIDE_BYTES = 50_000_000  # of the files that accompany one notebook
 # A name that Windows would refuse, or read as a drive or a device.

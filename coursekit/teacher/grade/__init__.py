@@ -19,7 +19,7 @@ from coursekit.teacher.report.worksheet import Worksheet, read_worksheet
 from coursekit.teacher.results import gradebook
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.migrations import open_folder
-from coursekit.teacher.results.records import Receipt
+from coursekit.teacher.results.receipts import Receipt
 
 NO_SANDBOX = (
     "Warning: no sandbox, since {}. Students' code runs with your rights: it can read and change "

@@ -25,7 +25,8 @@ from coursekit.teacher.masters import Catalogue
 from coursekit.teacher.results import gradebook
 from coursekit.teacher.results.fingerprints import fingerprints
 from coursekit.teacher.results.folder import Folder
-from coursekit.teacher.results.records import Receipt, Result
+from coursekit.teacher.results.receipts import Receipt
+from coursekit.teacher.results.records import Result
 
 
 @dataclass(frozen=True)

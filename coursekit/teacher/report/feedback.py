@@ -7,7 +7,7 @@ import zipfile
 from coursekit.teacher.report.pages import render
 from coursekit.teacher.report.rows import Row
 from coursekit.teacher.results.folder import Folder
-from coursekit.teacher.results.records import Student, slug
+from coursekit.teacher.results.receipts import Student, slug
 
 
 def page_name(student: Student) -> str:

@@ -9,7 +9,8 @@ from coursekit.messages import Message
 from coursekit.teacher.results import gradebook
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.gradebook import Mark
-from coursekit.teacher.results.records import Question, Receipt, Result, Student
+from coursekit.teacher.results.receipts import Receipt, Student
+from coursekit.teacher.results.records import Question, Result
 
 Status = Literal["graded", "flagged", "unreadable", "missing", "error"]
 

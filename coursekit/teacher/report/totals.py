@@ -9,7 +9,7 @@ from nbgrader.api import Gradebook
 from coursekit.messages import Message
 from coursekit.teacher.report.rows import Row, max_score
 from coursekit.teacher.report.worksheet import Total
-from coursekit.teacher.results.records import Student
+from coursekit.teacher.results.receipts import Student
 
 
 def expected_lessons(

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from coursekit.teacher.results.records import Student, slug
+from coursekit.teacher.results.receipts import Student, slug
 
 MAX_BYTES = 20_000_000
 HEADINGS = {

@@ -11,7 +11,7 @@ import sqlalchemy as sql
 from nbgrader.api import Gradebook
 
 from coursekit.messages import Message, message
-from coursekit.teacher.results.records import Receipt
+from coursekit.teacher.results.receipts import Receipt
 
 TABLE = sql.Table(
     "coursekit_answers",

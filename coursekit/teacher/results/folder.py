@@ -12,7 +12,8 @@ import filelock
 
 from coursekit.files import files_in, write_whole
 from coursekit.running.job import from_json, to_json
-from coursekit.teacher.results.records import Receipt, Result
+from coursekit.teacher.results.receipts import Receipt
+from coursekit.teacher.results.records import Result
 
 FORMAT = 2
 MARKER = "coursekit.json"

@@ -16,7 +16,7 @@ from coursekit.messages import Message
 from coursekit.teacher.masters import Master
 from coursekit.teacher.results import answers
 from coursekit.teacher.results.folder import Folder
-from coursekit.teacher.results.records import Receipt
+from coursekit.teacher.results.receipts import Receipt
 
 COURSE = "coursekit"
 
