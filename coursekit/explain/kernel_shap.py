@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from coursekit.explain.columns import Rows, align
 from coursekit.explain.explanation import Explanation
+from coursekit.models.columns import Rows, align
 from coursekit.validation import Floats, count
 
 Coalitions = NDArray[np.bool_]  # a row per coalition, True for each feature in it

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from coursekit.explain import schedule
-from coursekit.explain.columns import Rows, align
 from coursekit.explain.explanation import Explanation
 from coursekit.explain.groves import plant
 from coursekit.explain.readers import read_model
+from coursekit.models.columns import Rows, align
 from coursekit.validation import Floats
 
 COVER_BLOCK = 128  # rows per walk: few enough for its arrays to stay in the processor's cache

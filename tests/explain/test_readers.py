@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost as xgb
+from packaging.version import Version
 from sklearn import ensemble, linear_model, pipeline, tree
 
-from coursekit.explain.columns import align
 from coursekit.explain.readers import read_model
 from coursekit.explain.readers.xgboost_trees import OBJECTIVES
+from coursekit.models.columns import align
 from tests.explain import oracle
 from tests.explain.models import FLOAT32, RECIPES, awkward_rows, data, fitted
 
@@ -63,6 +64,8 @@ def test_every_model_is_read_into_the_same_types(name):
 @pytest.mark.parametrize("base_score", [None, 0.3])
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_every_xgboost_objective_starts_from_the_right_margin(objective, base_score):
+    if objective == "reg:squaredlog1perror" and Version(xgb.__version__) < Version("3.5"):
+        pytest.skip("This name is new in xgboost 3.5.")
     X, signal = data(0)
     is_binary = objective.startswith(("binary", "rank", "multi", "reg:logistic"))
     y = signal > 1 if is_binary else np.exp(signal / 3)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from coursekit.explain.columns import Rows
+from coursekit.models.columns import Rows
 from coursekit.validation import Floats
 
 

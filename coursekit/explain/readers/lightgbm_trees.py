@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from coursekit.explain.columns import Rows
 from coursekit.explain.ensemble import Ensemble
 from coursekit.explain.readers import encoding, nodes
 from coursekit.explain.readers.refusals import unfitted, unsupported
+from coursekit.models.categories import own_categories
+from coursekit.models.columns import Rows
 from coursekit.validation import Floats
 
 Fields = dict[str, str]
@@ -36,8 +37,7 @@ SCALES = {
 
 @dataclass(frozen=True)
 class _Encoder:
-    labels: list[pd.Index]  # of each category column of the fitting frame, in order
-    declared: list[int]  # the features fitted as categorical
+    booster: lightgbm.Booster
     split_by_category: nodes.Integers
     listed: Floats
     zero_missing: nodes.Integers  # these features get a second column, with NaN for 0
@@ -54,20 +54,11 @@ class _Encoder:
 
     def _labels_in(self, rows: Rows) -> dict[int, pd.Index]:
         """A DataFrame holds labels, and an array their codes."""
-        if not isinstance(rows, pd.DataFrame) or not (self.labels or self.declared):
-            return {}
-        typed = [j for j, dtype in enumerate(rows.dtypes) if dtype == "category"]
-        if len(typed) == len(self.labels):
-            return dict(zip(typed, self.labels, strict=True))
-        if len(self.declared) != len(self.labels) or not set(typed) <= set(self.declared):
-            raise ValueError(
-                f"The model was fitted on {len(self.labels)} column(s) of type category, and these "
-                f"rows have {len(typed)}. Give each column the type that it had for fitting."
-            )
-        # The types were lost, as in a Series. An unseen value could then be a code, not a label.
-        labels = dict(zip(self.declared, self.labels, strict=True))
+        labels = own_categories(self.booster, rows)
         for position, known in labels.items():
-            encoding.refuse_unseen(rows.iloc[:, position], known)
+            column = pd.DataFrame(rows).iloc[:, position]
+            if column.dtype != "category":  # an unseen value could then be a code, not a label
+                encoding.refuse_unseen(column, known)
         return labels
 
 
@@ -125,8 +116,7 @@ def read(model: Any) -> Ensemble:
         left_categories=left_categories,
         offset=np.zeros(n_outputs),
         encode=_Encoder(
-            labels=[pd.Index(labels) for labels in booster.pandas_categorical or []],
-            declared=_declared_categorical(text),
+            booster=booster,
             split_by_category=np.unique(feature[is_categorical]),
             listed=listed,
             zero_missing=zero_missing,
@@ -163,11 +153,6 @@ def _category_sets(tree: Fields) -> list[nodes.Integers]:
     words = _array(tree["cat_threshold"], np.uint32)
     spans = pairwise(_array(tree["cat_boundaries"], np.int64))
     return [np.flatnonzero(nodes.bits(words[start:stop])) for start, stop in spans]
-
-
-def _declared_categorical(text: str) -> list[int]:
-    setting = text.partition("\n[categorical_feature: ")[2].partition("]")[0]
-    return sorted(int(column) for column in setting.split(",") if column.isdigit())
 
 
 def _scale(objective: str) -> str:

@@ -11,10 +11,10 @@ from sklearn.base import is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.utils import get_tags
 
-from coursekit.explain.columns import Rows
 from coursekit.explain.ensemble import Ensemble
 from coursekit.explain.readers import encoding, nodes
 from coursekit.explain.readers.refusals import unfitted, unsupported
+from coursekit.models.columns import Rows
 from coursekit.validation import Floats
 
 TREES = (tree.DecisionTreeClassifier, tree.DecisionTreeRegressor)

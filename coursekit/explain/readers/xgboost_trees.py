@@ -11,13 +11,12 @@ import pandas as pd
 import xgboost
 from numpy.typing import NDArray
 
-from coursekit.explain.columns import Rows
 from coursekit.explain.ensemble import Ensemble
 from coursekit.explain.readers import encoding, nodes
 from coursekit.explain.readers.refusals import unfitted, unsupported
+from coursekit.models.categories import xgboost_labels
+from coursekit.models.columns import Rows
 from coursekit.validation import Floats
-
-CUTS_ACCENTED_LABELS = tuple(map(int, xgboost.__version__.split(".")[:2])) < (3, 4)
 
 
 def _logit(probability: Floats) -> Floats:
@@ -45,6 +44,7 @@ OBJECTIVES: dict[str, tuple[Callable[[Floats], Floats], str]] = {
     "reg:pseudohubererror": (np.asarray, "prediction"),
     "reg:quantileerror": (np.asarray, "prediction"),
     "reg:squarederror": (np.asarray, "prediction"),
+    "reg:squaredlog1perror": (np.log1p, "margin"),
     "reg:squaredlogerror": (np.asarray, "prediction"),
 }
 
@@ -183,9 +183,11 @@ def _booster(model: Any) -> xgboost.Booster:
     if not isinstance(model, xgboost.Booster):
         raise unsupported(model)
     try:
-        model.num_features()
-    except xgboost.core.XGBoostError:
-        raise unfitted(model) from None
+        rounds = model.num_boosted_rounds()
+    except xgboost.core.XGBoostError:  # before 3.5, for a Booster that never saw any data
+        rounds = 0
+    if rounds == 0:
+        raise unfitted(model)
     return model
 
 
@@ -220,15 +222,9 @@ def _labels(model: Any, booster: xgboost.Booster, forest: _Forest) -> dict[int, 
     """The labels behind each categorical column's codes, which xgboost keeps from version 3.1."""
     kinds = booster.feature_types or []
     labels: dict[int, pd.Index | None] = {j: None for j, kind in enumerate(kinds) if kind == "c"}
-    for column, stored in enumerate(forest.cats.get("enc", [])):
-        if stored.get("offsets"):
-            text = bytes(byte % 256 for byte in stored["values"])
-            if not text.isascii() and CUTS_ACCENTED_LABELS:
-                raise unsupported(
-                    model, "accented category names (xgboost cuts them before 3.4: rename them)"
-                )
-            words = [text[start:stop].decode() for start, stop in pairwise(stored["offsets"])]
-            labels[column] = pd.Index(words)
-        elif stored["values"]:
-            labels[column] = pd.Index(stored["values"])
-    return labels
+    stored = xgboost_labels(forest.cats)
+    if any(known is None for known in stored.values()):
+        raise unsupported(
+            model, "accented category names (xgboost cuts them before 3.4: rename them)"
+        )
+    return labels | stored

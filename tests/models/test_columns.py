@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from coursekit.explain.columns import align
+from coursekit.models.columns import align
 
 NAMES = ("age", "limit")
 FRAME = pd.DataFrame({"id": ["p", "q"], "limit": [10, 20], "age": [30.5, 40]}, index=[7, 3])
@@ -50,11 +50,11 @@ def test_numbered_columns_in_another_order_are_put_back():
 @pytest.mark.parametrize(
     ("rows", "error", "message"),
     [
-        (FRAME.drop(columns="age"), ValueError, r"lack the column\(s\) \['age'\]"),
-        (FRAME[["age", "limit", "age"]], ValueError, r"\['age'\] appear more than once"),
+        (FRAME.drop(columns="age"), ValueError, "lack the column 'age'"),
+        (FRAME[["age", "limit", "age"]], ValueError, "More than one column is called 'age'"),
         (np.ones((4, 3)), ValueError, "3 column.*fitted on 2"),
         (np.ones((2, 2, 2)), ValueError, "shape"),
-        (sparse.csr_matrix(np.eye(2)), TypeError, "csr_matrix"),
+        (sparse.csr_matrix(np.eye(2)), TypeError, "csr_matrix.*whole pipeline.*NaN, not 0"),
         ("clients.csv", TypeError, "not a str"),
     ],
 )
