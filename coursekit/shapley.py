@@ -11,6 +11,8 @@ from math import factorial, isfinite
 from numbers import Rational
 from typing import TYPE_CHECKING, Any
 
+from coursekit.messages import _
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -32,8 +34,12 @@ def weight(size: int, n: int) -> Fraction:
     """The fraction of the n! orders in which a player finds one given coalition of `size` there."""
     if not 0 <= size < n:
         raise ValueError(
-            f"A coalition of {size} leaves no room for a newcomer among {n} players. The size "
-            "counts those who are there before the player arrives: from 0 to n - 1."
+            _(
+                "A coalition of {size} leaves no room for a newcomer among {n} players. The "
+                "size counts those who are there before the player arrives: from 0 to n - 1.",
+                size=size,
+                n=n,
+            )
         )
     return Fraction(factorial(size) * factorial(n - size - 1), factorial(n))
 
@@ -73,17 +79,29 @@ def shapley_values(players: Iterable[Hashable], v: Game, method: str = "coalitio
         "orders": (by_orders, MOST_PLAYERS_BY_ORDERS),
     }
     if method not in methods:
-        raise ValueError(f'method must be "coalitions" or "orders", not {method!r}.')
+        raise ValueError(
+            _('method must be "coalitions" or "orders", not {method}.', method=repr(method))
+        )
     formula, most = methods[method]
     everyone = list(players)
     if len(everyone) > most:
         raise ValueError(
-            f"A game of {len(everyone)} players is too large to enumerate by {method}: the limit "
-            f"is {most}. Group players, or use coursekit.explain.kernel_shap or TreeExplainer."
+            _(
+                "A game of {n} players is too large to enumerate by {method}: the limit is "
+                "{most}. Group players, or use coursekit.explain.kernel_shap or TreeExplainer.",
+                n=len(everyone),
+                method=method,
+                most=most,
+            )
         )
     if len(set(everyone)) < len(everyone):
         twice = next(player for player in everyone if everyone.count(player) > 1)
-        raise ValueError(f"The player {twice!r} is listed twice. Give each player its own name.")
+        raise ValueError(
+            _(
+                "The player {player} is listed twice. Give each player its own name.",
+                player=repr(twice),
+            )
+        )
     shares = formula(everyone, _tabulate(everyone, v).__getitem__)
     index = pd.Index(everyone, name="player", tupleize_cols=False)
     return pd.Series(list(shares.values()), index=index, name="share")
@@ -91,20 +109,29 @@ def shapley_values(players: Iterable[Hashable], v: Game, method: str = "coalitio
 
 def _tabulate(players: list[Hashable], v: Game) -> dict[Coalition, Any]:
     if not callable(v):
-        raise TypeError("v must be a function of a frozenset. For a dict, pass table.__getitem__.")
+        raise TypeError(
+            _("v must be a function of a frozenset. For a dict, pass table.__getitem__.")
+        )
     worths = {}
     for coalition in coalitions(players):
         try:
             worth = v(coalition)
         except KeyError as error:
             raise ValueError(
-                f"v has no worth for the coalition {set(coalition) or '{}'}. It needs one for "
-                "every subset of the players, the empty one included."
+                _(
+                    "v has no worth for the coalition {coalition}. It needs one for every "
+                    "subset of the players, the empty one included.",
+                    coalition=str(set(coalition) or {}),
+                )
             ) from error
         if not hasattr(worth, "__float__") or getattr(worth, "shape", None) or not isfinite(worth):
             raise ValueError(
-                f"v returns {worth!r} for the coalition {set(coalition) or '{}'}. "
-                "It must return one finite number."
+                _(
+                    "v returns {worth} for the coalition {coalition}. It must return one finite "
+                    "number.",
+                    worth=repr(worth),
+                    coalition=str(set(coalition) or {}),
+                )
             )
         worths[coalition] = worth
     exact = any(isinstance(worth, Fraction) for worth in worths.values()) and all(

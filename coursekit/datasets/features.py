@@ -1,6 +1,8 @@
 """The columns of the credit data, and what to call them in front of a client."""
 
-MONTHS = ["September", "August", "July", "June", "May", "April"]  # of 2005, latest first
+from coursekit.messages import message
+
+# Each runs from September 2005 back to April.
 DELAYS = ["PAY_0", "PAY_2", "PAY_3", "PAY_4", "PAY_5", "PAY_6"]  # the source has no PAY_1
 BILLS = [f"BILL_AMT{month}" for month in range(1, 7)]
 PAYMENTS = [f"PAY_AMT{month}" for month in range(1, 7)]
@@ -9,18 +11,33 @@ FEATURES = ["LIMIT_BAL", "SEX", "EDUCATION", "MARRIAGE", "AGE", *DELAYS, *BILLS,
 TARGET = "default"
 COLUMNS = [*FEATURES, TARGET]
 
-FEATURE_LABELS = {
-    "LIMIT_BAL": "credit limit",
-    "SEX": "sex",
-    "EDUCATION": "education",
-    "MARRIAGE": "marital status",
-    "AGE": "age",
-    **{
-        name: f"{what} in {month}"
-        for what, names in [("payment delay", DELAYS), ("bill", BILLS), ("payment", PAYMENTS)]
-        for name, month in zip(names, MONTHS, strict=True)
-    },
+LABELS = {
+    "LIMIT_BAL": message("credit limit"),
+    "SEX": message("sex"),
+    "EDUCATION": message("education"),
+    "MARRIAGE": message("marital status"),
+    "AGE": message("age"),
+    "PAY_0": message("payment delay in September"),
+    "PAY_2": message("payment delay in August"),
+    "PAY_3": message("payment delay in July"),
+    "PAY_4": message("payment delay in June"),
+    "PAY_5": message("payment delay in May"),
+    "PAY_6": message("payment delay in April"),
+    "BILL_AMT1": message("bill in September"),
+    "BILL_AMT2": message("bill in August"),
+    "BILL_AMT3": message("bill in July"),
+    "BILL_AMT4": message("bill in June"),
+    "BILL_AMT5": message("bill in May"),
+    "BILL_AMT6": message("bill in April"),
+    "PAY_AMT1": message("payment in September"),
+    "PAY_AMT2": message("payment in August"),
+    "PAY_AMT3": message("payment in July"),
+    "PAY_AMT4": message("payment in June"),
+    "PAY_AMT5": message("payment in May"),
+    "PAY_AMT6": message("payment in April"),
 }
+# The same in English, as plain strings.
+FEATURE_LABELS = {name: label.template for name, label in LABELS.items()}
 
 # The inputs of the course's model, each in exactly one group. SEX is not among them.
 FEATURE_GROUPS = {

@@ -17,6 +17,7 @@ from typing import Any
 import pandas as pd
 
 from coursekit.datasets.features import COLUMNS, FEATURES, TARGET
+from coursekit.messages import _
 
 MAX_BYTES = 50_000_000  # unpacked; the largest form, an .xlsx workbook, comes to about 25 MB
 HEADER_ROWS = 20  # how far down the column names may be
@@ -40,9 +41,17 @@ Row = Sequence[Any]
 
 def read_file(file: str | os.PathLike[str]) -> pd.DataFrame:
     path = Path(file).expanduser()
+    if path.is_dir():
+        raise ValueError(
+            _("{path} is a folder. Give the path of a .csv, .xls, .xlsx or .zip file.", path=path)
+        )
     if not path.is_file():
-        found = "is a folder" if path.is_dir() else "does not exist"
-        raise ValueError(f"{path} {found}. Give the path of a .csv, .xls, .xlsx or .zip file.")
+        raise ValueError(
+            _(
+                "{path} does not exist. Give the path of a .csv, .xls, .xlsx or .zip file.",
+                path=path,
+            )
+        )
     _refuse_large(path.stat().st_size, path.name)
     if path.suffix.lower() == ".zip":
         return parse_table(*_only_table(path))
@@ -57,15 +66,31 @@ def parse_table(content: bytes, name: str) -> pd.DataFrame:
     )
     if cells is None:
         raise ValueError(
-            f"{name} has no column names (LIMIT_BAL, SEX... or X1, X2...) in its first "
-            f"{HEADER_ROWS} rows. Give the data with its header, as .xls, .xlsx or UTF-8 CSV."
+            _(
+                "{name} has no column names (LIMIT_BAL, SEX... or X1, X2...) in its first "
+                "{rows} rows. Give the data with its header, as .xls, .xlsx or UTF-8 CSV.",
+                name=name,
+                rows=HEADER_ROWS,
+            )
         )
     if doubled := sorted(set(cells.columns[cells.columns.duplicated()])):
-        raise ValueError(f"{name} has several columns for {', '.join(doubled)}. Keep one of each.")
+        raise ValueError(
+            _(
+                "{name} has several columns for {columns}. Keep one of each.",
+                name=name,
+                columns=doubled,
+            )
+        )
     table = pd.DataFrame({column: _whole_numbers(cells[column], name) for column in cells})
     table = _original_codes(table)
     if missing := [column for column in COLUMNS if column not in table]:
-        raise ValueError(f"{name} has no column for {', '.join(missing)}. Use a complete copy.")
+        raise ValueError(
+            _(
+                "{name} has no column for {columns}. Use a complete copy.",
+                name=name,
+                columns=missing,
+            )
+        )
     if "ID" in table:
         table = table.sort_values("ID", kind="stable")
     return table[COLUMNS].reset_index(drop=True)
@@ -74,8 +99,13 @@ def parse_table(content: bytes, name: str) -> pd.DataFrame:
 def _refuse_large(size: int, name: str) -> None:
     if size > MAX_BYTES:
         raise ValueError(
-            f"{name} holds {size / 1e6:,.0f} MB, and no copy of the credit data is over "
-            f"{MAX_BYTES / 1e6:.0f} MB. Check that it is the right file."
+            _(
+                "{name} holds {size:,.0f} MB, and no copy of the credit data is over {most:.0f} "
+                "MB. Check that it is the right file.",
+                name=name,
+                size=size / 1e6,
+                most=MAX_BYTES / 1e6,
+            )
         )
 
 
@@ -90,13 +120,23 @@ def _only_table(path: Path) -> tuple[bytes, str]:
             ]
             if len(tables) != 1:
                 raise ValueError(
-                    f"{path.name} holds {len(tables)} .csv, .xls or .xlsx files, where one is "
-                    "expected. Unzip it, and give the file that holds the credit data."
+                    _(
+                        "{name} holds {n} .csv, .xls or .xlsx files, where one is expected. "
+                        "Unzip it, and give the file that holds the credit data.",
+                        name=path.name,
+                        n=len(tables),
+                    )
                 )
             _refuse_large(tables[0].file_size, tables[0].filename)
             return archive.read(tables[0]), tables[0].filename
     except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:  # the last is a password
-        raise ValueError(f"{path.name} cannot be unzipped ({error}). Download it again.") from None
+        raise ValueError(
+            _(
+                "{name} cannot be unzipped ({error}). Download it again.",
+                name=path.name,
+                error=str(error),
+            )
+        ) from None
 
 
 def _workbook_rows(content: bytes, name: str) -> list[Row]:
@@ -117,8 +157,12 @@ def _workbook_rows(content: bytes, name: str) -> list[Row]:
         raise
     except BaseException as error:  # on a damaged file the reader may panic, which is no Exception
         raise ValueError(
-            f"{name} cannot be opened as a workbook ({error}). Download it again, or, if it is "
-            "plain text, rename it to end in .csv."
+            _(
+                "{name} cannot be opened as a workbook ({error}). Download it again, or, if it "
+                "is plain text, rename it to end in .csv.",
+                name=name,
+                error=str(error),
+            )
         ) from None
     candidates = (sheet.to_numpy().tolist() for sheet in sheets.values())
     return next((rows for rows in candidates if _header_row(rows) is not None), [])
@@ -134,7 +178,9 @@ def _csv_rows(content: bytes, name: str) -> list[Row]:
     try:
         return next((list(rows(s)) for s in SEPARATORS if _header_row(rows(s)) is not None), [])
     except csv.Error as error:
-        raise ValueError(f"{name} is not a CSV file ({error}). Download it again.") from None
+        raise ValueError(
+            _("{name} is not a CSV file ({error}). Download it again.", name=name, error=str(error))
+        ) from None
 
 
 def _column(cell: Any) -> str | None:
@@ -171,8 +217,14 @@ def _whole_numbers(cells: pd.Series, name: str) -> pd.Series:
     for text, number in numbers.items():
         if number is None:
             raise ValueError(
-                f"{name}, row {(cells == text).idxmax()}: {cells.name} is {text[:40]!r}, where a "
-                "whole number is expected. Use a copy that has not been recoded or cut short."
+                _(
+                    "{name}, row {row}: {column} is {text}, where a whole number is expected. "
+                    "Use a copy that has not been recoded or cut short.",
+                    name=name,
+                    row=(cells == text).idxmax(),
+                    column=cells.name,
+                    text=repr(text[:40]),
+                )
             )
     return cells.map(numbers).astype("int64")
 

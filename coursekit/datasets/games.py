@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from coursekit.messages import _
 from coursekit.shapley import Coalition, coalitions
 
 
@@ -24,8 +25,11 @@ class TableGame:
         members = frozenset(coalition)
         if strangers := members - set(self.players):
             raise ValueError(
-                f"{sorted(map(str, strangers))} are not players of this game. A coalition of one "
-                "is written {player}: frozenset(player) splits the name into letters."
+                _(
+                    "{strangers} are not players of this game. A coalition of one is written "
+                    "{{player}}: frozenset(player) splits the name into letters.",
+                    strangers=str(sorted(map(str, strangers))),
+                )
             )
         return self.worths[members]
 

@@ -23,6 +23,15 @@ class SimulatedBank:
         risk = expit(-1.3 - 1.3 * hidden["solvency"] - 0.9 * clients["DIRECT_DEBIT"])
         return (hidden["luck"] < risk).astype(int).rename("default")
 
+    def after_policy(self, factor: float, enrolled: float) -> pd.DataFrame:
+        """The records with every limit times `factor`, and a fraction put on direct debit."""
+        # The clients are in random order, so the first of them are a random sample.
+        chosen = np.arange(len(self.clients)) < enrolled * len(self.clients)
+        return self.clients.assign(
+            LIMIT_BAL=factor * self.clients["LIMIT_BAL"],
+            DIRECT_DEBIT=np.maximum(self.clients["DIRECT_DEBIT"], chosen),
+        )
+
 
 def simulated_bank(n: int = 8000, seed: int = 0) -> SimulatedBank:
     """Limits follow solvency closely and delays loosely; age and direct debit are drawn by lot."""

@@ -1,6 +1,6 @@
 """The worked example of 02-treeshap: a tree small enough to explain by hand."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -40,13 +40,15 @@ class Split:
 
 Node = Leaf | Split
 
-# The leaves hold the risk of default, in percent.
-SMALL_TREE = Split(
-    "PAY_0",
-    0,
-    left=Split("LIMIT_BAL", 50_000, Leaf(22.5, 200), Leaf(8.5, 600)),
-    right=Leaf(62, 200),
-)
+
+def three_leaves(risks: Sequence[float], covers: Sequence[int]) -> Split:
+    """The leaves are: on time with a low limit, on time with a high one, and late."""
+    low, high, late = map(Leaf, risks, covers)
+    return Split("PAY_0", 0, left=Split("LIMIT_BAL", 50_000, low, high), right=late)
+
+
+RISKS, COVERS = [22.5, 8.5, 62], [200, 600, 200]  # risks of default, in percent
+SMALL_TREE = three_leaves(RISKS, COVERS)
 LATE_CLIENT = {"PAY_0": 2, "LIMIT_BAL": 20_000}
 
 
@@ -59,6 +61,13 @@ def worth(node: Node, client: Client, known: Collection[str]) -> float:
         return worth(node.left if goes_left else node.right, client, known)
     children = (node.left, node.right)
     return sum(child.cover / node.cover * worth(child, client, known) for child in children)
+
+
+def fraction_left(node: Split, client: Client, known: Collection[str]) -> float:
+    """How much of the client `worth` sends to the left at this split."""
+    if node.feature in known:
+        return float(client[node.feature] <= node.threshold)
+    return node.left.cover / node.cover
 
 
 def small_bank() -> tuple[pd.DataFrame, pd.Series]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from coursekit.messages import _
 from coursekit.validation import finite, same_length, vector
 
 Predict = Callable[[pd.DataFrame], Any]  # one number for each row
@@ -20,8 +21,11 @@ def conditional_worth(
     similar = X[(X[columns] == client[columns]).all(axis="columns")]
     if similar.empty:
         raise ValueError(
-            f"No row matches the client on {columns}, so there is no mean to take. "
-            "Add rows, or cut the features into coarser bands."
+            _(
+                "No row matches the client on {columns}, so there is no mean to take. Add rows, "
+                "or cut the features into coarser bands.",
+                columns=columns,
+            )
         )
     return float(np.mean(predict(similar)))
 
@@ -34,13 +38,20 @@ def movement(runs: ArrayLike) -> tuple[float, float]:
     """
     shares = finite(runs, "runs")
     if shares.ndim != 2:
-        raise ValueError(f"runs must be a table of runs x features, but has shape {shares.shape}.")
+        raise ValueError(
+            _(
+                "runs must be a table of runs x features, but has shape {shape}.",
+                shape=str(shares.shape),
+            )
+        )
     return float(shares.var(axis=0).sum()), float(shares.sum(axis=1).var())
 
 
 def effect(outcome: Predict, X: pd.DataFrame, feature: str, value: float) -> float:
     """How the mean outcome changes when `feature` is set to `value` in every row."""
-    return float(np.mean(outcome(_with_column(X, feature, lambda _: value))) - np.mean(outcome(X)))
+    return float(
+        np.mean(outcome(_with_column(X, feature, lambda column: value))) - np.mean(outcome(X))
+    )
 
 
 def permutation_importance(
@@ -51,8 +62,11 @@ def permutation_importance(
     same_length(X=X, y=target, order=positions)
     if not np.array_equal(np.sort(positions), np.arange(len(X))):
         raise ValueError(
-            f"order must hold each position from 0 to {len(X) - 1} once, not index labels. "
-            "Draw it with rng.permutation(len(X))."
+            _(
+                "order must hold each position from 0 to {last} once, not index labels. Draw it "
+                "with rng.permutation(len(X)).",
+                last=len(X) - 1,
+            )
         )
     shuffled = _with_column(X, feature, lambda column: column.to_numpy()[positions])
     before, after = (np.mean((predict(rows) - target) ** 2) for rows in (X, shuffled))
@@ -62,7 +76,13 @@ def permutation_importance(
 def _with_column(X: pd.DataFrame, feature: str, change: Callable[[pd.Series], Any]) -> pd.DataFrame:
     # A misspelt name would add a column that nothing reads, and seem to have no effect.
     if feature not in X:
-        raise ValueError(f"X has no column {feature!r}. Choose among {list(X.columns)}.")
+        raise ValueError(
+            _(
+                "X has no column {feature}. Choose among {columns}.",
+                feature=repr(feature),
+                columns=X.columns,
+            )
+        )
     changed = X.copy()
     changed[feature] = change(X[feature])
     return changed

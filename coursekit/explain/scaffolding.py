@@ -17,5 +17,5 @@ def hybrids(X: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
 
 
 def two_faced(X: pd.DataFrame, biased: Predict, innocent: Predict, looks_real: Predict) -> Floats:
-    """The biased score for the rows that look real, and the innocent one for the others."""
+    """The biased output for the rows that look real, and the innocent one for the others."""
     return np.where(np.asarray(looks_real(X)), np.asarray(biased(X)), np.asarray(innocent(X)))

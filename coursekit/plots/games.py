@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from coursekit.messages import _
 from coursekit.plots.style import LOWERS, NEUTRAL, RAISES, axes, series_colour
 from coursekit.shapley import Game
 
@@ -27,7 +28,8 @@ def arrival_orders(players: list[Any], v: Game, ax: Axes | None = None) -> Axes:
     ax.set_xticks([v(frozenset()), v(frozenset(players))])
     ax.invert_yaxis()
     ax.set(
-        xlabel="expected risk of default (%)", title="Does the order change who gets the credit?"
+        xlabel=_("expected risk of default (%)"),
+        title=_("Does the order change who gets the credit?"),
     )
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return ax
@@ -43,5 +45,8 @@ def share_bars(shares: Mapping[Any, Any], ax: Axes | None = None) -> Axes:
     ax.use_sticky_edges = False
     ax.margins(x=0.15)
     ax.invert_yaxis()
-    ax.set(xlabel="Shapley value (points of risk)", title="How much does each feature account for?")
+    ax.set(
+        xlabel=_("Shapley value (points of risk)"),
+        title=_("How much does each feature account for?"),
+    )
     return ax

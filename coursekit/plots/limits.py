@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from coursekit.messages import _
 from coursekit.plots.explanations import labels
 from coursekit.plots.style import FAINT, INK, LOWERS, NEUTRAL, RAISES, series_colour
 
@@ -13,7 +14,7 @@ from coursekit.plots.style import FAINT, INK, LOWERS, NEUTRAL, RAISES, series_co
 def shares_across_runs(runs: Mapping[str, pd.DataFrame], ax: Axes | None = None) -> Axes:
     """One client's shares and their total. Each game has a table of seeds x features."""
     features = next(iter(runs.values())).columns
-    ax = labels.row_axes(ax, [*map(labels.label, features), "their total"], row=0.4)
+    ax = labels.row_axes(ax, [*map(labels.label, features), _("their total")], row=0.4)
     rows = np.arange(len(features) + 1)
     for position, (game, shares) in enumerate(runs.items()):
         x = np.column_stack([shares[features], shares.sum(axis="columns")])
@@ -23,8 +24,8 @@ def shares_across_runs(runs: Mapping[str, pd.DataFrame], ax: Axes | None = None)
     ax.axvline(0, color=NEUTRAL, linewidth=0.8, zorder=0)
     ax.grid(axis="y", color=FAINT, linewidth=0.5)
     ax.get_yticklabels()[-1].set_fontweight("bold")
-    ax.legend(title="a dot per seed", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    labels.caption(ax, "How far do one client's shares move?", "SHAP value (log-odds)")
+    ax.legend(title=_("a dot per seed"), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    labels.caption(ax, _("How far do one client's shares move?"), _("SHAP value (log-odds)"))
     return ax
 
 
@@ -32,14 +33,16 @@ def promise_and_outcome(
     today: float, promised: float, happened: float, ax: Axes | None = None
 ) -> Axes:
     """Three default rates, given as proportions."""
-    names = ["before the policy", "after: the model's forecast", "after: what happens"]
+    names = [_("before the policy"), _("after: the model's forecast"), _("after: what happens")]
     rates = 100 * np.array([today, promised, happened])
     ax = labels.row_axes(ax, names, row=0.5)
     ax.barh(range(3), rates, 0.6, color=[NEUTRAL, series_colour(1), series_colour(0)])
     for row, rate in enumerate(rates):
-        labels.write_after(ax, f"{rate:.1f}%", rate, row)
+        labels.write_after(ax, _("{rate:.1f}%", rate=rate), rate, row)
     ax.set_xlim(0, max(50, 1.2 * rates.max()))
-    labels.caption(ax, "Does the policy do what the model expects?", "default rate (%), simulated")
+    labels.caption(
+        ax, _("Does the policy do what the model expects?"), _("default rate (%), simulated")
+    )
     return ax
 
 
@@ -54,7 +57,11 @@ def share_by_background(
     ax.axvline(0, color=INK, linewidth=0.8)
     reach = 1.35 * shares.abs().max() or 1
     ax.set_xlim(-reach, reach)
-    labels.caption(ax, "Compared with whom?", f"share of {feature} ({scale})")
+    labels.caption(
+        ax,
+        _("Compared with whom?"),
+        _("share of {feature} ({scale})", feature=feature, scale=scale),
+    )
     return ax
 
 
@@ -71,5 +78,5 @@ def ranking(importance: pd.Series, marked: str, measure: str, ax: Axes | None = 
     for row, length in enumerate(shown):
         labels.write_after(ax, write(length), max(length, 0), row)
     ax.margins(x=0.18)
-    labels.caption(ax, f"Where does {labels.label(marked)} rank?", measure)
+    labels.caption(ax, _("Where does {feature} rank?", feature=labels.label(marked)), measure)
     return ax

@@ -5,7 +5,8 @@ from collections.abc import Collection
 import pandas as pd
 from matplotlib.axes import Axes
 
-from coursekit.datasets.small_tree import Client, Leaf, Node, worth
+from coursekit.datasets.small_tree import Client, Leaf, Node, fraction_left, worth
+from coursekit.messages import _, counted
 from coursekit.plots.style import FAINT, INK, NEUTRAL, axes, series_colour
 
 
@@ -20,15 +21,13 @@ def tree_diagram(
 
     def draw(node: Node, x: float, depth: int, part: float) -> None:
         if isinstance(node, Leaf):
-            question = f"risk {node.value:g}%"
+            question = _("risk {risk}%", risk=node.value)
         else:
             question = f"{node.feature} ≤ {node.threshold:,g}?"
-            to_left = node.left.cover / node.cover
-            if client is not None and node.feature in known:
-                to_left = client[node.feature] <= node.threshold
+            to_left = fraction_left(node, client or {}, known if client else ())
             branches = [
-                (node.left, -1, "yes", part * to_left),
-                (node.right, 1, "no", part * (1 - to_left)),
+                (node.left, -1, _("yes"), part * to_left),
+                (node.right, 1, _("no"), part * (1 - to_left)),
             ]
             for child, side, answer, flow in branches:
                 end = x + side * 0.75**depth
@@ -36,18 +35,19 @@ def tree_diagram(
                 draw(child, end, depth + 1, flow)
         fill = FAINT if node.is_leaf else "white"
         box = {"boxstyle": "round,pad=0.4", "facecolor": fill, "edgecolor": NEUTRAL}
-        ax.text(
-            x, -depth, f"{question}\n{node.cover:,} clients", ha="center", va="center", bbox=box
-        )
+        cover = counted("{n:,} client", "{n:,} clients", node.cover)
+        ax.text(x, -depth, f"{question}\n{cover}", ha="center", va="center", bbox=box)
 
     draw(tree, 0, 0, 1)
     ax.margins(0.2)
     ax.set_axis_off()
     if client is None:
-        ax.set_title("Where did the training clients go?")
+        ax.set_title(_("Where did the training clients go?"))
     else:
-        names = " and ".join(known) or "nothing"
-        ax.set_title(f"Where does she go, knowing {names}?\nv = {worth(tree, client, known):.1f}%")
+        question = _("Where does she go, with nothing known?")
+        if known:
+            question = _("Where does she go, knowing {features}?", features=known)
+        ax.set_title(question + "\n" + _("v = {worth:.1f}%", worth=worth(tree, client, known)))
     return ax
 
 
@@ -58,7 +58,7 @@ def _branch(
     ax.plot(ends, [-depth, -depth - 1], color=colour, linewidth=width)
     side = 1 if ends[1] > ends[0] else -1
     ax.annotate(
-        answer if flow is None else f"{answer}: {flow:.2f}",
+        answer if flow is None else _("{answer}: {flow:.2f}", answer=answer, flow=flow),
         (sum(ends) / 2, -depth - 0.5),
         xytext=(14 * side, 2),
         textcoords="offset points",
@@ -78,9 +78,9 @@ def timings(seconds: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.set(
         yscale="log",
         xticks=seconds.index,
-        xlabel="number of features",
-        ylabel="seconds for one client (log scale)",
-        title="How does the time grow as features are added?",
+        xlabel=_("number of features"),
+        ylabel=_("seconds for one client (log scale)"),
+        title=_("How does the time grow as features are added?"),
     )
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return ax

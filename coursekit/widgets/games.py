@@ -4,6 +4,7 @@ from ipywidgets import IntSlider
 from matplotlib.figure import Figure
 
 from coursekit.datasets.games import TableGame
+from coursekit.messages import _
 from coursekit.plots.games import share_bars
 from coursekit.shapley import by_coalitions
 from coursekit.widgets.panel import Panel
@@ -16,9 +17,11 @@ def edit_the_game(game: TableGame) -> Panel:
         edited = TableGame.of(game.players, worths.values())
         shares = by_coalitions(edited.players, edited)
         share_bars(shares, figure.subplots())
-        return (
-            f"The shares add up to {float(sum(shares.values())):g}, "
-            f"which is {edited(edited.players)} - {edited(())}."
+        return _(
+            "The shares add up to {total}, which is {everyone} - {nobody}.",
+            total=sum(shares.values()),
+            everyone=edited(edited.players),
+            nobody=edited(()),
         )
 
     sliders = {

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 import ipywidgets
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from coursekit.datasets.simulated_bank import SimulatedBank
 from coursekit.explain import Explanation
 from coursekit.explain.probes import Predict
+from coursekit.messages import _
 from coursekit.plots.explanations.labels import value_text
 from coursekit.plots.limits import promise_and_outcome, share_by_background
 from coursekit.widgets.panel import Panel
@@ -17,23 +17,23 @@ from coursekit.widgets.panel import Panel
 
 def try_a_policy(bank: SimulatedBank, predict: Predict) -> Panel:
     """`predict` gives a model's probability of default for rows of `bank.clients`."""
-    clients = bank.clients
-    today = bank.defaults(clients)
+    today = bank.defaults(bank.clients)
 
     def draw(figure: Figure, factor: float, enrolled: int) -> str:
-        # The simulated clients are in random order, so the first of them are a random sample.
-        chosen = np.arange(len(clients)) < enrolled / 100 * len(clients)
-        changed = clients.assign(
-            LIMIT_BAL=factor * clients["LIMIT_BAL"],
-            DIRECT_DEBIT=np.maximum(clients["DIRECT_DEBIT"], chosen),
-        )
+        changed = bank.after_policy(factor, enrolled / 100)
         after = bank.defaults(changed)
         promise_and_outcome(today.mean(), predict(changed).mean(), after.mean(), figure.subplots())
-        return f"Defaults prevented, of {today.sum():,}: {today.sum() - after.sum():,}."
+        return _(
+            "Defaults prevented, of {today:,}: {prevented:,}.",
+            today=today.sum(),
+            prevented=today.sum() - after.sum(),
+        )
 
     controls = {
-        "factor": ipywidgets.FloatSlider(2, min=0.5, max=4, step=0.25, description="limits times"),
-        "enrolled": ipywidgets.IntSlider(0, 0, 100, 10, description="% put on direct debit"),
+        "factor": ipywidgets.FloatSlider(
+            2, min=0.5, max=4, step=0.25, description=_("limits times")
+        ),
+        "enrolled": ipywidgets.IntSlider(0, 0, 100, 10, description=_("% put on direct debit")),
     }
     return Panel(draw, controls, size=(7.5, 2.6))
 
@@ -43,20 +43,25 @@ def shop_for_a_story(stories: Mapping[str, Explanation]) -> Panel:
     shares = pd.concat({name: story.to_frame() for name, story in stories.items()})
     first = next(iter(stories.values()))
     if first.data is None:
-        raise ValueError("The explanations hold no feature values. Build them with data=X.")
+        raise ValueError(_("The explanations hold no feature values. Build them with data=X."))
     clients = first.data
 
     def draw(figure: Figure, client: int, feature: str) -> str:
         told = shares[feature].xs(client, level=1)
         share_by_background(told, feature, figure.subplots(), scale=first.scale)
-        return (
-            f"Client {client} has {feature} = {value_text(clients.loc[client, feature])}. "
-            f"Its share is anything from {told.min():+.2f} to {told.max():+.2f}."
+        return _(
+            "Client {client} has {feature} = {value}. Its share is anything from {low:+.2f} to "
+            "{high:+.2f}.",
+            client=client,
+            feature=feature,
+            value=value_text(clients.loc[client, feature]),
+            low=told.min(),
+            high=told.max(),
         )
 
     features = shares.abs().mean().sort_values(ascending=False).index
     controls = {
-        "client": ipywidgets.Dropdown(options=clients.index.tolist(), description="client"),
-        "feature": ipywidgets.Dropdown(options=features.tolist(), description="feature"),
+        "client": ipywidgets.Dropdown(options=clients.index.tolist(), description=_("client")),
+        "feature": ipywidgets.Dropdown(options=features.tolist(), description=_("feature")),
     }
     return Panel(draw, controls, size=(7.5, 3))

@@ -1,22 +1,19 @@
 """The panel of 03-reading-shap: change one feature of a client, and watch the waterfall."""
 
-from typing import TYPE_CHECKING
-
 import ipywidgets
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import expit
 
+from coursekit.explain import Explanation, TreeExplainer
+from coursekit.messages import _
 from coursekit.plots.explanations import waterfall
 from coursekit.plots.explanations.labels import value_text
 from coursekit.plots.style import NEUTRAL
 from coursekit.widgets.panel import Panel
 
-if TYPE_CHECKING:
-    from coursekit.explain import TreeExplainer
-
 # Seven values of each feature, from low to high, so that one slider serves them all.
-LADDERS = {
+NEW_VALUES = {
     "PAY_0": (-2, -1, 0, 1, 2, 3, 4),
     "LIMIT_BAL": (10_000, 30_000, 50_000, 100_000, 200_000, 300_000, 500_000),
     "BILL_AMT1": (0, 1_000, 5_000, 20_000, 50_000, 100_000, 300_000),
@@ -25,32 +22,52 @@ LADDERS = {
 }
 
 
-def what_if(explainer: "TreeExplainer", clients: pd.DataFrame) -> Panel:
+def what_if(explainer: TreeExplainer, clients: pd.DataFrame) -> Panel:
     """`explainer` explains a credit model in log-odds; `clients` are the rows to choose from."""
     actual = explainer(clients).prediction
 
-    def draw(figure: Figure, client: int, feature: str, rung: int) -> str:
-        row, value = clients.iloc[[client]], LADDERS[feature][rung]
+    def draw(figure: Figure, client: int, feature: str, level: int) -> str:
+        row, value = clients.iloc[[client]], NEW_VALUES[feature][level]
         changed = explainer(row.assign(**{feature: value}))
         before, after = actual[client], changed.prediction[0]
         # Fixed margins save a second drawing, and keep the bars still from one move to the next.
         figure.set_layout_engine(None)
-        ax = waterfall(changed, figure.add_axes((0.27, 0.13, 0.7, 0.78)), max_features=7)
+        ax = waterfall(_with_own_bar(changed, feature), figure.add_axes((0.27, 0.13, 0.7, 0.78)))
         ax.axvline(before, color=NEUTRAL, linestyle=":", zorder=0)
         low, high = ax.get_xlim()
         ax.set_xlim(min(low, before - 0.1), max(high, before + 0.1))
-        change = f"from {value_text(row[feature].iloc[0])} to {value_text(value)}"
-        ax.set_title(f"What if {feature} went {change}?", y=1)
-        share = changed.to_frame()[feature].iloc[0]
-        return (
-            f"Client {row.index[0]}: the predicted risk goes from {expit(before):.0%} (the dotted "
-            f"line) to {expit(after):.0%}. The share of {feature} is now {share:+.2f}."
+        values = {"old": value_text(row[feature].iloc[0]), "new": value_text(value)}
+        ax.set_title(
+            _("What if {feature} went from {old} to {new}?", feature=feature, **values), y=1
+        )
+        return _(
+            "Client {client}: the predicted risk goes from {before:.0%} (the dotted line) to "
+            "{after:.0%}. The share of {feature} is now {share:+.2f}.",
+            client=row.index[0],
+            before=expit(before),
+            after=expit(after),
+            feature=feature,
+            share=changed.to_frame()[feature].iloc[0],
         )
 
-    names = [(f"client {index}", position) for position, index in enumerate(clients.index)]
+    names = [
+        (_("client {client}", client=index), position)
+        for position, index in enumerate(clients.index)
+    ]
     controls = {
-        "client": ipywidgets.Dropdown(options=names, description="who"),
-        "feature": ipywidgets.Dropdown(options=list(LADDERS), description="change"),
-        "rung": ipywidgets.IntSlider(2, 0, 6, description="new value, low to high", readout=False),
+        "client": ipywidgets.Dropdown(options=names, description=_("who")),
+        "feature": ipywidgets.Dropdown(options=list(NEW_VALUES), description=_("change")),
+        "level": ipywidgets.IntSlider(
+            2, 0, 6, description=_("new value, low to high"), readout=False
+        ),
     }
     return Panel(draw, controls, size=(7.5, 4))
+
+
+def _with_own_bar(explanation: Explanation, feature: str) -> Explanation:
+    """The changed feature, however small its share, the six largest others, and the rest as one."""
+    sizes = explanation.to_frame().iloc[0].drop(feature).abs()
+    rest = list(sizes.sort_values(ascending=False).index[6:])
+    if len(rest) < 2:
+        return explanation
+    return explanation.grouped({_("{n} other features", n=len(rest)): rest})

@@ -1,13 +1,11 @@
-"""The figures and claims of 02-treeshap."""
+"""The small tree of 02-treeshap, its plots and its widget."""
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeRegressor
 
 from coursekit.datasets.small_tree import LATE_CLIENT, SMALL_TREE, small_bank
-from coursekit.exercises.treeshap import boosted, kernel
 from coursekit.explain import TreeExplainer, kernel_shap
 from coursekit.plots.treeshap import timings, tree_diagram
 from coursekit.widgets.treeshap import follow_a_client
@@ -24,17 +22,6 @@ def test_every_method_gives_the_late_client_the_same_shares():
     ]:
         assert explanation.base_value == pytest.approx(22)
         assert explanation.values[0] == pytest.approx([35.8, 4.2])
-
-
-def test_the_regression_gives_the_shares_of_the_first_lesson():
-    assert kernel.kernel_fit(*kernel.worked_regression()) == pytest.approx([31, 7, 2])
-
-
-def test_the_three_leaves_add_up_to_the_tree():
-    low = boosted.leaf_shares(22.5, np.array([0.8, 0.25]), np.array([0, 1]))
-    high = boosted.leaf_shares(8.5, np.array([0.8, 0.75]), np.array([0, 0]))
-    late = boosted.leaf_shares(62, np.array([0.2]), np.array([1]))
-    assert low + high + [*late, 0] == pytest.approx([35.8, 4.2])
 
 
 def test_the_diagram_shows_where_the_client_goes():

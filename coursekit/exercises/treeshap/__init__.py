@@ -1,5 +1,11 @@
 """The exercises of 02-treeshap: small trees, KernelSHAP, and a boosted model."""
 
-from coursekit.exercises.treeshap import boosted, kernel, trees
+from coursekit.exercises.treeshap import additive, boosted, by_hand, kernel, trees
 
-EXERCISES = [*trees.EXERCISES, *kernel.EXERCISES, *boosted.EXERCISES]
+EXERCISES = [
+    *additive.EXERCISES,
+    *by_hand.EXERCISES,
+    *trees.EXERCISES,
+    *kernel.EXERCISES,
+    *boosted.EXERCISES,
+]

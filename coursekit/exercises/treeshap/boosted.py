@@ -1,40 +1,42 @@
 """Explaining a large model: the choice of method, the log-odds scale, and TreeSHAP's one leaf."""
 
+from math import prod
 from typing import Any
 
 import numpy as np
+from numpy.polynomial import Polynomial
+from scipy.special import expit
 
 from coursekit.checking import Choice, Code, Exercise, Mistake, single
 from coursekit.validation import Floats
 
 
-def sigmoid(log_odds: Any) -> Any:
-    return 1 / (1 + np.exp(-log_odds))
-
-
-def other_factors(start: Floats, slope: Floats, times: Any) -> Floats:
-    """For each time t and feature, the product of the other features' start + t * slope."""
-    factors = start + np.outer(times, slope)
-    return np.transpose([np.delete(factors, i, axis=1).prod(axis=1) for i in range(len(start))])
+def risks(base: float, shares: Floats) -> Floats:
+    return expit(base + shares.sum(axis=1))
 
 
 def leaf_shares(value: float, z: Floats, o: Floats) -> Floats:
-    return with_factors(value, z, o, z, o - z)
+    return value * (o - z) * integrals(products_of_the_others(z, o - z))
+
+
+def products_of_the_others(start: Floats, slope: Floats) -> list[Any]:
+    """For each feature, the product of the other features' start + t * slope."""
+    factors = [Polynomial(pair) for pair in zip(start, slope, strict=True)]
+    return [prod(factors[:i] + factors[i + 1 :]) for i in range(len(factors))]
+
+
+def integrals(products: list[Any]) -> Floats:
+    """From t = 0 to t = 1."""
+    return np.array([product.integ()(1) for product in products])
 
 
 def at_time(t: float, value: float, z: Floats, o: Floats) -> Floats:
-    return value * (o - z) * other_factors(z, o - z, [t])[0]
+    return value * (o - z) * [product(t) for product in products_of_the_others(z, o - z)]
 
 
 def own_factor_included(value: float, z: Floats, o: Floats) -> Floats:
     # With one more feature, that feature's share holds the integral of all the others' factors.
     return (o - z) * leaf_shares(value, np.append(z, 0), np.append(o, 1))[-1]
-
-
-def with_factors(value: float, z: Floats, o: Floats, start: Floats, slope: Floats) -> Floats:
-    """The leaf's shares if each factor of the product were start + t * slope."""
-    points, weights = np.polynomial.legendre.leggauss(len(z))
-    return value * (o - z) * (weights / 2 @ other_factors(start, slope, (points + 1) / 2))
 
 
 def random_leaf(rng: np.random.Generator, size: int) -> tuple[float, Floats, Floats]:
@@ -46,7 +48,7 @@ def random_leaf(rng: np.random.Generator, size: int) -> tuple[float, Floats, Flo
 EXERCISES: list[Exercise] = [
     Code(
         id="treeshap.risks",
-        reference=lambda base, shares: sigmoid(base + shares.sum(axis=1)),
+        reference=risks,
         example=(-1.3, np.array([[1.5, 0.4, -0.1], [-0.4, -0.3, 0.1]])),
         generate=lambda rng, size: (
             round(rng.uniform(-2, -0.5), 1),
@@ -65,60 +67,59 @@ EXERCISES: list[Exercise] = [
             ),
             Mistake(
                 "sigmoid_of_each",
-                lambda base, shares: sigmoid(base) + sigmoid(shares).sum(axis=1),
+                lambda base, shares: expit(base) + expit(shares).sum(axis=1),
                 "each term is converted, then added. The sigmoid of a sum is not the sum of the "
                 "sigmoids: a share of 0 would add 0.5.",
             ),
             Mistake(
                 "base_as_probability",
-                lambda base, shares: sigmoid(base) + shares.sum(axis=1),
+                lambda base, shares: expit(base) + shares.sum(axis=1),
                 "shares in log-odds are added to a probability. Add on one scale only.",
             ),
             Mistake(
                 "base_forgotten",
-                lambda base, shares: sigmoid(shares.sum(axis=1)),
+                lambda base, shares: expit(shares.sum(axis=1)),
                 "the base value is left out, so a client with no shares would get a risk of 50%.",
             ),
             Mistake(
                 "base_per_feature",
-                lambda base, shares: sigmoid((base + shares).sum(axis=1)),
+                lambda base, shares: expit((base + shares).sum(axis=1)),
                 "the base value is added to every share. It counts once per client.",
             ),
             Mistake(
                 "wrong_axis",
-                lambda base, shares: sigmoid(base + shares.sum(axis=0)),
+                lambda base, shares: expit(base + shares.sum(axis=0)),
                 "this sums over clients, and gives one number per feature. Which axis is which?",
             ),
             Mistake(
                 "repayment",
-                lambda base, shares: sigmoid(-base - shares.sum(axis=1)),
+                lambda base, shares: expit(-base - shares.sum(axis=1)),
                 "these are the chances of not defaulting. Check the sign in the exponential.",
             ),
             Mistake(
                 "not_summed",
-                lambda base, shares: sigmoid(base + shares),
+                lambda base, shares: expit(base + shares),
                 "this gives a risk for each share. Add up a client's shares before you convert.",
             ),
             Mistake(
                 "all_clients_summed",
-                lambda base, shares: sigmoid(base + shares.sum()),
+                lambda base, shares: expit(base + shares.sum()),
                 "all the clients' shares go into one sum. Give `sum` an axis.",
             ),
             Mistake(
                 "shares_averaged",
-                lambda base, shares: sigmoid(base + shares.mean(axis=1)),
-                "a client's shares are averaged. How do they make up her margin?",
+                lambda base, shares: expit(base + shares.mean(axis=1)),
+                "a client's shares are averaged. How do they make up her log-odds?",
             ),
             Mistake(
                 "minus_on_base_only",
-                lambda base, shares: sigmoid(base - shares.sum(axis=1)),
-                "a positive share lowers the risk here. Does the minus sign cover the whole "
-                "margin?",
+                lambda base, shares: expit(base - shares.sum(axis=1)),
+                "a positive share lowers the risk here. Does the minus sign cover the whole sum?",
             ),
             Mistake(
                 "brackets",
                 lambda base, shares: 1 + np.exp(-base - shares.sum(axis=1)),
-                "these are 1 + exp(-margin), all above 1. Is the whole denominator in brackets?",
+                "these are denominators, all above 1. Is the whole of `1 + exp(...)` in brackets?",
             ),
         ],
     ),
@@ -203,13 +204,13 @@ EXERCISES: list[Exercise] = [
             ),
             Mistake(
                 "coefficients_swapped",
-                lambda value, z, o: with_factors(value, z, o, o - z, z),
+                lambda value, z, o: value * (o - z) * integrals(products_of_the_others(o - z, z)),
                 "each factor has its two coefficients swapped. `Polynomial` takes the constant "
                 "first.",
             ),
             Mistake(
                 "slope_is_o",
-                lambda value, z, o: with_factors(value, z, o, z, o),
+                lambda value, z, o: value * (o - z) * integrals(products_of_the_others(z, o)),
                 "each factor is z + t * o here. What should it come to at t = 1?",
             ),
             Mistake(

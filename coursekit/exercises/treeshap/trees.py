@@ -1,16 +1,16 @@
-"""The game of a tree, and its shares by hand and by brute force."""
+"""The game of a tree, and its shares by brute force."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from coursekit.checking import Code, Exercise, Mistake, Numbers, Parts, keyed, single
+from coursekit.checking import Code, Exercise, Mistake, Parts, keyed, single
 from coursekit.datasets.small_tree import LATE_CLIENT, SMALL_TREE, Client, Leaf, Node, Split, worth
-from coursekit.exercises.shapley import leave_one_out, solo_gains
+from coursekit.exercises.shapley.rules import LEAVE_ONE_OUT, SOLO_GAINS, gap
+from coursekit.messages import Message, message
 from coursekit.shapley import Game, by_coalitions
-
-# v(S) for a tree
 
 
 def random_tree(rng: np.random.Generator, features: Sequence[str], depth: int) -> Node:
@@ -60,9 +60,6 @@ def stops_at_unknown(node: Node, client: Client, known: Collection[str]) -> floa
     return worth(node, client, ())
 
 
-# Brute force
-
-
 def game_of(trees: Sequence[Node], client: Client) -> Game:
     return lambda known: sum(worth(tree, client, known) for tree in trees)
 
@@ -87,142 +84,45 @@ def along_the_path(trees: Sequence[Node], client: Client) -> dict[str, float]:
     return shares
 
 
-def locally_accurate(shares: Parts, trees: Sequence[Node], client: Client) -> str | None:
-    v = game_of(trees, client)
-    return adds_up(np.sum(list(shares.values())), v(frozenset(client)) - v(frozenset()))
+def of_trees(mistake: Mistake) -> Mistake:
+    """A wrong rule of lesson 1, applied to the game of the trees."""
+    return replace(
+        mistake, answer=lambda trees, client: mistake.answer(list(client), game_of(trees, client))
+    )
 
 
-def adds_up(total: float, gap: float) -> str | None:
-    if np.isclose(total, gap):
+def locally_accurate(shares: Parts, trees: Sequence[Node], client: Client) -> Message | None:
+    return adds_up(np.sum(list(shares.values())), gap(list(client), game_of(trees, client)))
+
+
+def adds_up(total: float, wanted: float) -> Message | None:
+    if np.isclose(total, wanted):
         return None
-    return f"Your shares add up to {total:.6g}, but prediction - base value is {gap:.6g}."
+    return message(
+        "Your shares add up to {total}, but prediction - base value is {gap}.",
+        total=total,
+        gap=wanted,
+    )
 
 
-UNWEIGHTED = (
+UNWEIGHTED = Mistake(
+    "unweighted",
+    walk(weight=lambda child, node: 0.5),
     "the two branches of an unknown split count equally here. Did as many training clients go "
-    "down each?"
+    "down each?",
 )
-PATH = (
-    "this credits only the splits on the client's own path, in the tree's order. A Shapley value "
-    "also counts the orders in which a feature arrives before those above it."
-)
-SOLO = "these are the gains of arriving first. Average over all the orders of arrival."
-LAST = "these are the gains of arriving last. Average over all the orders of arrival."
+SHARE_MISTAKES = [
+    Mistake(
+        "along_the_path",
+        along_the_path,
+        "this credits only the splits on the client's own path, in the tree's order. A Shapley "
+        "value also counts the orders in which a feature arrives before those above it.",
+    ),
+    of_trees(SOLO_GAINS),
+    of_trees(LEAVE_ONE_OUT),
+]
 
 EXERCISES: list[Exercise] = [
-    Numbers(
-        id="treeshap.additive",
-        reference={"first_prediction": 0.55, "second_age_share": -0.03},
-        tolerance=0.001,
-        hints=[
-            "Both clients obey one equation: prediction = base value + the three shares.",
-            "For the second client, put in the numbers that you have and solve for the other.",
-        ],
-        mistakes=[
-            Mistake(
-                "base_forgotten",
-                {"first_prediction": 0.25},
-                "this is the sum of the shares, a distance from the base value. Where does the "
-                "prediction start?",
-            ),
-            Mistake(
-                "signs_dropped",
-                {"first_prediction": 0.65},
-                "every share is counted upwards here. What does a negative share do?",
-            ),
-            Mistake(
-                "shares_sum_to_prediction",
-                {"second_age_share": 0.27},
-                "this makes the shares alone add up to the prediction. What else is in the sum?",
-            ),
-            Mistake(
-                "sign_reversed",
-                {"second_age_share": 0.03},
-                "the size is right. Put it back in the equation: do you reach the prediction?",
-            ),
-        ],
-    ),
-    Numbers(
-        id="treeshap.worths",
-        reference={
-            "nothing": worth(SMALL_TREE, LATE_CLIENT, []),
-            "PAY_0": worth(SMALL_TREE, LATE_CLIENT, ["PAY_0"]),
-            "LIMIT_BAL": worth(SMALL_TREE, LATE_CLIENT, ["LIMIT_BAL"]),
-            "both": worth(SMALL_TREE, LATE_CLIENT, LATE_CLIENT),
-        },
-        tolerance=0.05,
-        hints=[
-            "Start at the top each time. At each split, ask whether its feature is known.",
-            "With only LIMIT_BAL known, 200 parts in 1,000 go right at the top. The other 800 "
-            "reach a split that you can answer for her.",
-        ],
-        mistakes=[
-            Mistake("unweighted", {"nothing": 38.75}, UNWEIGHTED),
-            Mistake(
-                "mean_of_leaves",
-                {"nothing": 31},
-                "this is the plain mean of the three leaves. Do they hold as many clients each?",
-            ),
-            Mistake("unweighted_top", {"LIMIT_BAL": 42.25}, UNWEIGHTED),
-            Mistake(
-                "lateness_used",
-                {"LIMIT_BAL": 62},
-                "this sends her right at the top, but with only LIMIT_BAL known you cannot tell "
-                "that she is late.",
-            ),
-            Mistake(
-                "top_skipped",
-                {"LIMIT_BAL": 22.5},
-                "this takes her to be on time. PAY_0 is unknown, so she may be in either branch.",
-            ),
-            Mistake(
-                "limit_ignored",
-                {"LIMIT_BAL": 22},
-                "this averages at the LIMIT_BAL split too, although her limit is known. The part "
-                "of her that reaches it can answer it.",
-            ),
-            Mistake(
-                "empty_is_zero",
-                {"nothing": 0},
-                "knowing nothing, you still expect some risk. Go down both sides of every split.",
-            ),
-            Mistake(
-                "high_limit",
-                {"LIMIT_BAL": 19.2},
-                "this sends her the way of the high limits. Is 20,000 at most 50,000?",
-            ),
-            Mistake(
-                "both_takes_her_left",
-                {"both": 22.5},
-                "this is the leaf of a client who pays on time. With both known, follow her own "
-                "answers from the top.",
-            ),
-        ],
-    ),
-    Numbers(
-        id="treeshap.shares",
-        reference=brute_force([SMALL_TREE], LATE_CLIENT),
-        tolerance=0.05,
-        hints=[
-            "Two players arrive in two orders, as the advisers of lesson 1 did.",
-            "Average what LIMIT_BAL adds to nothing and what it adds to PAY_0.",
-        ],
-        mistakes=[
-            Mistake("along_the_path", along_the_path([SMALL_TREE], LATE_CLIENT), PATH),
-            Mistake("solo_gains", {"PAY_0": 40, "LIMIT_BAL": 8.4}, SOLO),
-            Mistake("leave_one_out", {"PAY_0": 31.6, "LIMIT_BAL": 0}, LAST),
-            Mistake(
-                "not_divided",
-                {"PAY_0": 71.6, "LIMIT_BAL": 8.4},
-                "these are totals over the orders of arrival. A Shapley value is their average.",
-            ),
-            Mistake(
-                "empty_is_zero",
-                {"PAY_0": 46.8, "LIMIT_BAL": 15.2},
-                "this takes the empty coalition to be worth 0. What do you expect knowing nothing?",
-            ),
-        ],
-    ),
     Code(
         id="treeshap.expected_value",
         reference=worth,
@@ -237,7 +137,7 @@ EXERCISES: list[Exercise] = [
             "A child's weight is its cover divided by the cover of the node.",
         ],
         mistakes=[
-            Mistake("unweighted", walk(weight=lambda child, node: 0.5), UNWEIGHTED),
+            UNWEIGHTED,
             Mistake(
                 "not_normalised",
                 walk(weight=lambda child, node: child.cover),
@@ -329,9 +229,7 @@ EXERCISES: list[Exercise] = [
                 lambda trees, client: brute_force(trees[-1:], client),
                 "only the last tree counts. Does each tree add to the total, or replace it?",
             ),
-            Mistake("along_the_path", along_the_path, PATH),
-            Mistake("solo_gains", lambda t, c: solo_gains(list(c), game_of(t, c)), SOLO),
-            Mistake("leave_one_out", lambda t, c: leave_one_out(list(c), game_of(t, c)), LAST),
+            *SHARE_MISTAKES,
         ],
     ),
 ]

@@ -1,7 +1,10 @@
 """Right answers to the exercises of 04-shap-limits, written differently from the references."""
 
 import numpy as np
+import pandas as pd
 from sklearn.metrics import mean_squared_error, roc_auc_score
+
+from coursekit.shapley import shapley_values
 
 
 def narrowed(predict, X, client, known):
@@ -60,6 +63,17 @@ def by_repayment(champion, simple, split):
 
 
 RIGHT = {
+    "limits.twins": [{"conditional": (30 - 20) / 2, "interventional": 0}],
+    "limits.group": [(2 * 12 / 3, 12 / 2)],
+    "limits.backgrounds": [{"60% women": 0.4 * 10, "only men": 10, "only women": 0}],
+    "limits.policies": [
+        {
+            "limit_world": "Stays",
+            "limit_model": "falls",
+            "debit_world": "falls",
+            "debit_model": "falls",
+        }
+    ],
     "limits.conditional": [narrowed, masked],
     "limits.movement": [
         from_covariances,
@@ -75,4 +89,54 @@ RIGHT = {
     ],
     "limits.permutation": [put_back, listed],
     "limits.auc_cost": [by_pairs, by_repayment],
+}
+
+
+def august_shares(risks, clients):
+    """Both games, played on a table of the hundred clients."""
+    X = pd.DataFrame(
+        np.repeat([[1, 1], [1, 0], [0, 1], [0, 0]], clients, axis=0), columns=["s", "a"]
+    )
+
+    def mean_risk(rows):
+        return np.take(risks, rows["s"]).mean()
+
+    games = [
+        lambda known: mean_risk(X.assign(**dict.fromkeys(known, 1))),
+        lambda known: mean_risk(X[X[list(known)].all(axis="columns")]),
+    ]
+    return [shapley_values("sa", v)["a"] for v in games]
+
+
+def bills_apart_and_merged(points, bills, others):
+    def shares(n):
+        return shapley_values(range(n), lambda known: points * (len(known) == n))
+
+    return [shares(bills + others).iloc[:bills].sum(), shares(1 + others).iloc[0]]
+
+
+def sex_shares(woman, man):
+    """The interventional game of a model with one other feature, on ten reference clients."""
+
+    def share(women):
+        X = pd.DataFrame({"is_woman": np.arange(10) < women, "other": np.arange(10)})
+
+        def v(known):
+            rows = X.assign(**dict.fromkeys(known, 1))
+            return np.mean(np.where(rows["is_woman"], woman, man) + rows["other"] ** 2)
+
+        return shapley_values(list(X), v)["is_woman"]
+
+    return [share(6), share(0), share(10)]
+
+
+SOLVERS = {
+    "limits.twins": august_shares,
+    "limits.group": bills_apart_and_merged,
+    "limits.backgrounds": sex_shares,
+}
+PROBLEMS = {
+    "limits.twins": ["553953451012"],
+    "limits.group": ["b87a6542a2a5"],
+    "limits.backgrounds": ["83507aa1d9db"],
 }

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from coursekit.datasets.four_clients import FOUR_CLIENTS
+
 
 def walk(base_value, shares):
     order = sorted(range(len(shares)), key=lambda j: abs(shares[j]), reverse=True)
@@ -35,6 +37,19 @@ def from_shapley_values(neither, first, second, both):
     return [[share - half, half], [half, both - neither - share - half]]
 
 
+def harder_claims():
+    log_odds = pd.Series(FOUR_CLIENTS.prediction, list("ABCD"))
+    odds, scores = np.exp(log_odds), expit(log_odds)
+    return {
+        "odds_ratio": odds["A"] > 10 * odds["D"],
+        "risk_ratio": scores["A"] > 10 * scores["D"],
+        "on_time": "cannot tell",
+        "any_age": "Cannot tell",
+        "mean_risk": abs(scores.mean() - expit(FOUR_CLIENTS.base_value)) < 0.02,
+        "above_base": scores["B"] > expit(FOUR_CLIENTS.base_value),
+    }
+
+
 RIGHT = {
     "reading.one_client": [{"log_odds": 0.5, "probability": 0.62}, (0.5, 0.6225)],
     "reading.risk_steps": [
@@ -56,7 +71,26 @@ RIGHT = {
         lambda shares, labels, k: pd.DataFrame(shares).groupby(labels).mean(),
         lambda shares, labels, k: np.eye(k)[labels].T @ shares / np.bincount(labels)[:, None],
     ],
+    "reading.beeswarm": [{"PAY_AMT2": "Lowers", "LIMIT_BAL": "lowers", "PAY_0": "RAISES"}],
+    "reading.harder_claims": [harder_claims()],
     "reading.claims": [
         {"zero_value": False, "approximate": "No", "doubles_odds": True, "points": "no"}
     ],
+}
+
+
+def from_odds(base, shares):
+    odds = math.prod(map(math.exp, [base, *shares]))
+    return [math.log(odds), odds / (1 + odds)]
+
+
+SOLVERS = {
+    "reading.one_client": from_odds,
+    "reading.two_clients": lambda values, shares: [a - d for a, d in zip(*shares, strict=True)],
+    "reading.signed_mean": lambda shares: [sum(column) / 4 for column in zip(*shares, strict=True)],
+}
+PROBLEMS = {
+    "reading.one_client": ["0be7b9795d70"],
+    "reading.two_clients": ["74b26d823a3b"],
+    "reading.signed_mean": ["136189e94047"],
 }

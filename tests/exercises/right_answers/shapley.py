@@ -65,3 +65,9 @@ RIGHT = {
     ],
     "shapley.consistency": [pd.Series({"LIMIT_BAL": "falls", "PAY_0": "Rises", "AGE": "rises"})],
 }
+
+SOLVERS = dict.fromkeys(
+    ["shapley.two_advisers", "shapley.by_hand"],
+    lambda players, worths: dividends(players, lambda members: worths[frozenset(members)]),
+)
+PROBLEMS = {"shapley.two_advisers": ["f832052c0621"], "shapley.by_hand": ["2c58b537b8e7"]}

@@ -106,6 +106,38 @@ RIGHT = {
     "treeshap.brute_force": [tree_by_tree, over_orders],
     "treeshap.kernel_weights": [vectorised_weights, factorial_weights, row_by_row],
     "treeshap.kernel_fit": [lagrange, heavy_full_coalition],
+    "treeshap.methods": [
+        {"network": "kernelshap", "forest": "Tree SHAP", "rulebook": "brute-force"}
+    ],
     "treeshap.risks": [from_odds, lambda base, shares: special.expit(shares.sum(1) + base)],
     "treeshap.leaf_shares": [by_polynomials, by_quadrature, from_the_definition],
+}
+
+
+def four_worths(risks, covers):
+    """Each worth is a mean over the training clients, with her known values written in."""
+    low, high, late = np.repeat(np.eye(3), covers, axis=0).T
+    everybody = low * risks[0] + high * risks[1] + late * risks[2]
+    with_her_limit = np.where(late, risks[2], risks[0])
+    return [everybody.mean(), risks[2], with_her_limit.mean(), risks[2]]
+
+
+def two_shares(risks, covers):
+    nothing, delay, limit, both = four_worths(risks, covers)
+    return [(delay - nothing + both - limit) / 2, (limit - nothing + both - delay) / 2]
+
+
+def missing_numbers(base, first, second, prediction):
+    return [np.sum([base, *first]), -np.sum([base, *second, -prediction])]
+
+
+SOLVERS = {
+    "treeshap.additive": missing_numbers,
+    "treeshap.worths": four_worths,
+    "treeshap.shares": two_shares,
+}
+PROBLEMS = {
+    "treeshap.additive": ["6b91b385d8bb"],
+    "treeshap.worths": ["affed4cf40ae"],
+    "treeshap.shares": ["c183331be87b"],
 }

@@ -1,0 +1,213 @@
+"""Two choices that move a share: which features play as one, and who is in the background."""
+
+from typing import Any
+
+from coursekit.checking import Block, ByHand, Dice, Exercise, Mistake, Table
+from coursekit.messages import counted, message
+
+WOMEN = {"60% women": 0.6, "only men": 0, "only women": 1}  # their part of each background
+
+
+def group(points: int, bills: int, others: int) -> dict[str, float]:
+    """The last to arrive adds all the points, and every player is last equally often."""
+    return {
+        "sum_of_shares": bills * points / (bills + others),
+        "as_one_player": points / (1 + others),
+    }
+
+
+def draw_group(dice: Dice) -> dict[str, Any] | None:
+    points, bills, others = dice.integer(6, 72), dice.integer(2, 6), dice.integer(1, 5)
+    if 10 * points % (bills + others) or 10 * points % (1 + others):
+        return None
+    return {"points": points, "bills": bills, "others": others}
+
+
+def ask_group(points: int, bills: int, others: int) -> list[Block]:
+    return [
+        counted(
+            "A model reads {bills} monthly bills and {n} other feature. It adds {points} points of "
+            "risk when all of them are high, and otherwise nothing.",
+            "A model reads {bills} monthly bills and {n} other features. It adds {points} points "
+            "of risk when all of them are high, and otherwise nothing.",
+            others,
+            bills=bills,
+            points=points,
+        ),
+        message(
+            "All are high for our client, and none in the background. So the full coalition is "
+            "worth {points}, and every other 0.",
+            points=points,
+        ),
+        message(
+            "Give the sum of the bills' SHAP values. Then merge the bills into one player, who "
+            "arrives with them all, and give that player's share. Answer in points of risk, to one "
+            "decimal, as {form}.",
+            form='`{"sum_of_shares": ..., "as_one_player": ...}`',
+        ),
+    ]
+
+
+def work_group(points: int, bills: int, others: int) -> list[Block]:
+    answer = group(points, bills, others)
+    return [
+        message(
+            "In any order, the last to arrive adds all {points} points, and the others add "
+            "nothing. Every player is last equally often, so they share equally.",
+            points=points,
+        ),
+        message(
+            "Apart, there are {players} players, and each gets {points} / {players} = {each}. The "
+            "bills get {bills} × {each} = **{total}** in all.",
+            players=bills + others,
+            points=points,
+            each=points / (bills + others),
+            bills=bills,
+            total=answer["sum_of_shares"],
+        ),
+        message(
+            "With the bills merged there are {players} players, and the bills get {points} / "
+            "{players} = **{share}**.",
+            players=1 + others,
+            points=points,
+            share=answer["as_one_player"],
+        ),
+    ]
+
+
+def mean_added(woman: float, man: float) -> dict[str, float]:
+    """`woman` and `man` are the points that the model adds for each."""
+    return {name: part * woman + (1 - part) * man for name, part in WOMEN.items()}
+
+
+def sex_shares(woman: float, man: float) -> dict[str, float]:
+    return {name: woman - mean for name, mean in mean_added(woman, man).items()}
+
+
+def draw_penalties(dice: Dice) -> dict[str, Any] | None:
+    woman, man = dice.integer(1, 70), dice.integer(1, 70)  # in half points
+    return {"woman": woman / 2, "man": man / 2} if abs(woman - man) >= 4 else None
+
+
+def ask_backgrounds(woman: float, man: float) -> list[Block]:
+    return [
+        message(
+            "On top of whatever its other features give, a model adds {woman} points of risk for "
+            "a woman and {man} for a man. Find the share of SEX in a woman's explanation. Play the "
+            "interventional game against three backgrounds: one of 60% women, one of men only, and "
+            "one of women only.",
+            woman=woman,
+            man=man,
+        ),
+        message(
+            "Answer in points of risk, to one decimal, as {form}.",
+            form='`{"60% women": ..., "only men": ..., "only women": ...}`',
+        ),
+    ]
+
+
+def work_backgrounds(woman: float, man: float) -> list[Block]:
+    names = [message("60% women"), message("only men"), message("only women")]
+    shares = sex_shares(woman, man)
+    rows = [
+        [
+            name,
+            message(
+                "{women} × {woman} + {men} × {man} = {mean}",
+                women=WOMEN[key],
+                woman=woman,
+                men=1 - WOMEN[key],
+                man=man,
+                mean=mean,
+            ),
+            message("{woman} − {mean} = **{share}**", woman=woman, mean=mean, share=shares[key]),
+        ]
+        for name, (key, mean) in zip(names, mean_added(woman, man).items(), strict=True)
+    ]
+    return [
+        message(
+            "These points are simply added on, so SEX brings the same gain in every order. Before "
+            "it arrives they are the background's mean, and afterwards her own {woman}.",
+            woman=woman,
+        ),
+        Table([message("background"), message("its mean"), message("her share")], rows),
+    ]
+
+
+EXERCISES: list[Exercise] = [
+    ByHand(
+        id="limits.group",
+        givens={"points": 12, "bills": 2, "others": 1},
+        draw=draw_group,
+        solve=group,
+        statement=ask_group,
+        steps=work_group,
+        tolerance=0.05,
+        hints=[
+            "In any order, the last to arrive adds all the points, and the others add nothing.",
+            "How often is one of the bills last? And how often is the merged player last?",
+        ],
+        known_mistakes=[
+            Mistake(
+                "group_is_its_sum",
+                lambda **givens: {"as_one_player": group(**givens)["sum_of_shares"]},
+                "this is the sum of the bills' shares again. With the bills merged there are fewer "
+                "players, and other orders.",
+            ),
+            Mistake(
+                "one_bill",
+                lambda points, bills, others: {"sum_of_shares": points / (bills + others)},
+                "this is the share of one bill. How many are there to add up?",
+            ),
+            Mistake(
+                "all_to_the_bills",
+                lambda points, bills, others: {"as_one_player": points},
+                "the bills add nothing unless everything else is known already. Do they always "
+                "come last?",
+            ),
+            Mistake(
+                "still_three_players",
+                lambda points, bills, others: {"as_one_player": points / (bills + others)},
+                "this is one share among the unmerged players. How many are left after the merger?",
+            ),
+            Mistake(
+                "sum_is_its_group",
+                lambda **givens: {"sum_of_shares": group(**givens)["as_one_player"]},
+                "this treats the bills as one player already. While each plays on its own, what "
+                "fraction of the orders end on a bill?",
+            ),
+        ],
+    ),
+    ByHand(
+        id="limits.backgrounds",
+        givens={"woman": 10, "man": 0},
+        draw=draw_penalties,
+        solve=sex_shares,
+        statement=ask_backgrounds,
+        steps=work_backgrounds,
+        tolerance=0.05,
+        hints=[
+            "The penalty is added on, so SEX brings the same gain in every order of arrival.",
+            "Once her sex is known, the penalty is a woman's. Before that, it is the background's "
+            "mean.",
+        ],
+        known_mistakes=[
+            Mistake(
+                "penalty_for_share",
+                lambda woman, man: {"60% women": woman},
+                "this is her whole penalty. The base value already holds the mean penalty of the "
+                "background.",
+            ),
+            Mistake(
+                "base_for_share",
+                lambda woman, man: {"60% women": mean_added(woman, man)["60% women"]},
+                "this is the background's mean penalty. Her share is how far she is from it.",
+            ),
+            Mistake(
+                "penalty_always_shows",
+                lambda woman, man: {"only women": woman},
+                "if everyone in the background is a woman, what does learning her sex change?",
+            ),
+        ],
+    ),
+]

@@ -1,0 +1,204 @@
+"""A second opinion by permutation, and the price of a readable model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coursekit.checking import Code, Exercise, Mistake, single
+from coursekit.exercises.limits.cases import TABLE, a_squared_plus_b_times_c, random_table
+from coursekit.exercises.limits.causation import IN_PLACE
+from coursekit.explain.probes import (
+    Predict,
+    permutation_importance,
+)
+
+
+def random_shuffle(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
+    X = random_table(rng, size)
+    y = a_squared_plus_b_times_c(X) + rng.integers(-2, 3, len(X))
+    return a_squared_plus_b_times_c, X, y, "abc"[size % 3], rng.permutation(len(X))
+
+
+def shuffled(compare: Callable[..., Any]) -> Callable[..., float]:
+    """`compare` gets the errors before and after a shuffle that is rightly done."""
+
+    def wrong(predict: Predict, X: pd.DataFrame, y: Any, feature: str, order: Any) -> float:
+        changed = X.assign(**{feature: X[feature].to_numpy()[order]})
+        return compare(predict(X) - y, predict(changed) - y)
+
+    return wrong
+
+
+def renumbered(predict: Predict, X: pd.DataFrame, y: Any, feature: str, order: Any) -> float:
+    changed = X.assign(**{feature: X[feature].iloc[order].reset_index(drop=True)})
+    return np.mean((predict(changed) - y) ** 2 - (predict(X) - y) ** 2)
+
+
+def shuffled_in_place(predict: Predict, X: pd.DataFrame, y: Any, feature: str, order: Any) -> float:
+    rise = permutation_importance(predict, X, y, feature, order)
+    X[feature] = X[feature].to_numpy()[order]
+    return rise
+
+
+@dataclass(frozen=True)
+class RiskIsColumn:
+    """Stands in for a fitted classifier: its probability of default is one column of X."""
+
+    column: str
+
+    def predict_proba(self, X: pd.DataFrame) -> Any:
+        return np.column_stack([1 - X[self.column], X[self.column]])
+
+    def predict(self, X: pd.DataFrame) -> Any:
+        return (X[self.column] > 0.5).to_numpy(dtype=int)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainAndTest:
+    X_train: pd.DataFrame
+    y_train: pd.Series
+    X_test: pd.DataFrame
+    y_test: pd.Series
+
+    def __repr__(self) -> str:
+        """As a failed check shows it: a row for each column, to keep it short."""
+        parts = {
+            "train": self.X_train.assign(y=self.y_train),
+            "test": self.X_test.assign(y=self.y_test),
+        }
+        return pd.concat({name: rows.T for name, rows in parts.items()}).to_string(
+            header=False, max_cols=8
+        )
+
+
+def random_contest(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
+    def rows() -> tuple[pd.DataFrame, pd.Series]:
+        # With as many defaults as not, the AUC of the decisions would equal their accuracy.
+        y = pd.Series(np.arange(6 + 8 * size) % 3 == 0, dtype=int)
+        risks = {"a": 0.3 * y + 0.7 * rng.random(len(y)), "b": rng.random(len(y))}
+        return pd.DataFrame(risks).round(2), y
+
+    return RiskIsColumn("a"), RiskIsColumn("b"), TrainAndTest(*rows(), *rows())
+
+
+def auc(model: Any, X: pd.DataFrame, y: pd.Series) -> float:
+    from sklearn.metrics import roc_auc_score
+
+    return roc_auc_score(y, model.predict_proba(X)[:, 1])
+
+
+def auc_of_decisions(model: Any, X: pd.DataFrame, y: pd.Series) -> float:
+    return auc(RiskIsColumn("refused"), pd.DataFrame({"refused": model.predict(X)}), y)
+
+
+def auc_cost(champion: Any, simple: Any, split: TrainAndTest) -> float:
+    return auc(champion, split.X_test, split.y_test) - auc(simple, split.X_test, split.y_test)
+
+
+def cost_in(measure: Callable[..., float], part: str = "test") -> Callable[..., float]:
+    def cost(champion: Any, simple: Any, split: Any) -> float:
+        X, y = getattr(split, f"X_{part}"), getattr(split, f"y_{part}")
+        return measure(champion, X, y) - measure(simple, X, y)
+
+    return cost
+
+
+EXERCISES: list[Exercise] = [
+    Code(
+        id="limits.permutation",
+        reference=permutation_importance,
+        example=(
+            a_squared_plus_b_times_c,
+            TABLE,
+            np.array([2.0, 5, 15, 50]),
+            "a",
+            np.array([1, 2, 0, 3]),
+        ),
+        generate=random_shuffle,
+        read=single("importance"),
+        hints=[
+            "Measure the error on X. Then measure it on a copy in which one column is reordered.",
+            "`X[feature].to_numpy()[order]` is the reordered column, free of its index.",
+        ],
+        mistakes=[
+            Mistake(
+                "index_realigned",
+                lambda *case: 0.0,
+                "the shuffle changes nothing. When you assign a Series, pandas lines it up by its "
+                "index, which puts every value back. Assign a plain array.",
+            ),
+            Mistake(
+                "no_baseline",
+                shuffled(lambda before, after: np.mean(after**2)),
+                "this is the error after shuffling. The model made some of it before.",
+            ),
+            Mistake(
+                "reversed",
+                lambda *case: -permutation_importance(*case),
+                "this is the fall in error. An important feature should get a positive number.",
+            ),
+            Mistake(
+                "index_reset",
+                renumbered,
+                "the shuffled column is numbered 0, 1, 2, ... but X is not, and pandas lines "
+                "the two up by index. Assign a plain array.",
+            ),
+            Mistake(
+                "absolute_error",
+                shuffled(lambda before, after: np.mean(np.abs(after) - np.abs(before))),
+                "this uses absolute errors. The question asks for squared ones.",
+            ),
+            Mistake(
+                "not_divided",
+                shuffled(lambda before, after: np.sum(after**2 - before**2)),
+                "the squared errors are added up, so the number grows with the table. Take "
+                "their mean.",
+            ),
+            Mistake(
+                "whole_rows",
+                lambda f, X, y, _, order: np.mean((f(X.iloc[order]) - y) ** 2 - (f(X) - y) ** 2),
+                "whole rows are shuffled, so every feature gets the same number. Move one column.",
+            ),
+            replace(IN_PLACE, answer=shuffled_in_place),
+        ],
+    ),
+    Code(
+        id="limits.auc_cost",
+        reference=auc_cost,
+        example=random_contest(np.random.default_rng(1), 0),
+        generate=random_contest,
+        read=single("cost"),
+        hints=[
+            "AUC judges a ranking, so it needs each client's probability, not a yes or a no.",
+            "`model.predict_proba(X)` has a column per class, and default is class 1. Use rows "
+            "that neither model has seen.",
+        ],
+        mistakes=[
+            Mistake(
+                "training_rows",
+                cost_in(auc, "train"),
+                "this is measured on the rows that the models learnt from, which flatters the one "
+                "with the better memory.",
+            ),
+            Mistake(
+                "decisions_for_scores",
+                cost_in(auc_of_decisions),
+                "`predict` gives only 0 or 1, which throws away the ranking that AUC measures.",
+            ),
+            Mistake(
+                "reversed",
+                lambda *case: -auc_cost(*case),
+                "the sign is wrong. Either the subtraction is reversed, or you have ranked by the "
+                "probabilities of repaying, column 0.",
+            ),
+            Mistake(
+                "accuracy",
+                cost_in(lambda model, X, y: np.mean(model.predict(X) == y)),
+                "this compares accuracies, which depend on a threshold. AUC is asked for.",
+            ),
+        ],
+    ),
+]

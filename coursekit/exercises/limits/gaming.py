@@ -1,0 +1,64 @@
+"""A model that hides its bias from the explainer."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coursekit.checking import Code, Exercise, Mistake, single
+from coursekit.exercises.limits.cases import TABLE, a_squared_plus_b_times_c, random_table
+from coursekit.explain.scaffolding import two_faced
+
+
+def minus_c(X: pd.DataFrame) -> Any:
+    return -X["c"].to_numpy()
+
+
+def b_is_1(X: pd.DataFrame) -> Any:
+    return (X["b"] == 1).to_numpy()
+
+
+EXERCISES: list[Exercise] = [
+    Code(
+        id="limits.two_faced",
+        reference=two_faced,
+        example=(TABLE, a_squared_plus_b_times_c, minus_c, b_is_1),
+        generate=lambda rng, size: (
+            random_table(rng, size),
+            a_squared_plus_b_times_c,
+            minus_c,
+            b_is_1,
+        ),
+        read=single("outputs"),
+        hints=[
+            "Who should get the biased output: a real applicant, or a row that KernelSHAP made up?",
+            "`np.where(condition, a, b)` chooses between two arrays, row by row.",
+        ],
+        mistakes=[
+            Mistake(
+                "faces_swapped",
+                lambda X, biased, innocent, real: two_faced(X, innocent, biased, real),
+                "this treats real clients well and shows the bias to the explainer: the opposite "
+                "of what the cheat wants.",
+            ),
+            Mistake(
+                "always_biased",
+                lambda X, biased, innocent, real: biased(X),
+                "every row gets the biased output, so the explainer sees it. Is `looks_real` "
+                "called on X, and is each row's own answer used? A function that is not called "
+                "counts as true.",
+            ),
+            Mistake(
+                "always_innocent",
+                lambda X, biased, innocent, real: innocent(X),
+                "every row gets the innocent output, real clients too. Is `looks_real` called on "
+                "X, and is each row's own answer used?",
+            ),
+            Mistake(
+                "rows_regrouped",
+                lambda X, biased, innocent, real: np.r_[biased(X[real(X)]), innocent(X[~real(X)])],
+                "the outputs come back in two blocks. Keep them in the order of the rows of X.",
+            ),
+        ],
+    ),
+]

@@ -1,0 +1,215 @@
+"""Games of two and three players, worked through their orders of arrival."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import permutations
+from typing import Any
+
+from coursekit.checking import Block, ByHand, Dice, Exercise, Mistake, Table
+from coursekit.datasets.games import ONE_CLIENT, TWO_ADVISERS, TableGame
+from coursekit.exercises.shapley import rules
+from coursekit.exercises.shapley.rules import Rule, Shares, gains_in_order, gap
+from coursekit.exercises.shapley.weights import UNIFORM_WEIGHTS
+from coursekit.messages import message
+from coursekit.shapley import Coalition, Game, by_orders, coalitions
+
+Worths = Mapping[Coalition, int]
+
+
+def givens_of(game: TableGame) -> dict[str, Any]:
+    return {"players": list(game.players), "worths": dict(game.worths)}
+
+
+def solve(players: list[str], worths: Worths) -> Shares:
+    return by_orders(players, worths.__getitem__)
+
+
+def on_the_table(mistakes: Sequence[Mistake]) -> list[Mistake]:
+    """Wrong rules take a function v, and a problem gives a table of worths."""
+
+    def tabled(rule: Rule) -> Any:
+        return lambda players, worths: rule(players, worths.__getitem__)
+
+    return [replace(mistake, answer=tabled(mistake.answer)) for mistake in mistakes]
+
+
+def through_the_orders(players: list[str], v: Game) -> list[Block]:
+    """The worked solution of any small game."""
+    orders = list(permutations(players))
+    gains = [gains_in_order(order, v) for order in orders]
+    rows = [
+        [
+            ", ".join(order),
+            message("{worths}", worths=[v(frozenset(order[:i])) for i in range(len(order) + 1)]),
+            *(gain[player] for player in players),
+        ]
+        for order, gain in zip(orders, gains, strict=True)
+    ]
+    header = [message("order"), message("worth, as they arrive")]
+    header += [message("{player} adds", player=player) for player in players]
+    totals = {player: sum(gain[player] for gain in gains) for player in players}
+    return [
+        message(
+            "In each order, start from the worth of nobody. A player's gain is the worth just "
+            "after their arrival, minus the worth just before it."
+        ),
+        Table(header, rows),
+        *(
+            message(
+                "The gains of {player} add up to {total}, so the share is {total} / {orders} = "
+                "**{share}**.",
+                player=player,
+                total=total,
+                orders=len(orders),
+                share=total / len(orders),
+            )
+            for player, total in totals.items()
+        ),
+        message(
+            "As a check, the shares add up to {everyone} − {nobody} = {gap}.",
+            everyone=v(frozenset(players)),
+            nobody=v(frozenset()),
+            gap=gap(players, v),
+        ),
+    ]
+
+
+def steps(players: list[str], worths: Worths) -> list[Block]:
+    return through_the_orders(players, worths.__getitem__)
+
+
+def draw_advisers(dice: Dice) -> dict[str, Any] | None:
+    junior = dice.integer(2_000, 12_000, 500)
+    senior = junior + dice.integer(500, 9_000, 500)
+    together = senior + dice.integer(500, 2 * junior, 500)
+    if together == senior + junior:  # the order would not matter
+        return None
+    return givens_of(TableGame.of(TWO_ADVISERS.players, [0, senior, junior, together]))
+
+
+def ask_advisers(players: list[str], worths: Worths) -> list[Block]:
+    _nobody, senior, junior, together = (worths[s] for s in coalitions(players))
+    return [
+        message(
+            "Working alone, a senior adviser earns {senior:,} euros in fees and a junior one "
+            "{junior:,}. As partners they earn {together:,}. With no adviser there are no fees. "
+            "What is each one's Shapley value?",
+            senior=senior,
+            junior=junior,
+            together=together,
+        ),
+        message(
+            "Answer in whole euros, with nothing between the thousands, as {form}.",
+            form='`{"senior": ..., "junior": ...}`',
+        ),
+    ]
+
+
+def proportional(players: list[str], v: Game) -> Shares:
+    solo = rules.solo_gains(players, v)
+    return {player: gap(players, v) * solo[player] / sum(solo.values()) for player in players}
+
+
+def draw_client(dice: Dice) -> dict[str, Any] | None:
+    """Each coalition brings a surplus that its members split equally, so the shares are whole."""
+    players = ONE_CLIENT.players
+    surplus = [dice.integer(10, 30), dice.integer(8, 36), dice.integer(2, 16), dice.integer(-4, 8)]
+    surplus += [dice.integer(-6, 6, 2) for _pair in range(3)] + [dice.choice([-6, -3, 3, 6])]
+    brought = TableGame.of(players, surplus)
+    game = TableGame.of(players, [sum(map(brought, coalitions(s))) for s in coalitions(players)])
+    worths = set(game.worths.values())
+    has_ties = len(worths) < 8 or len(set(by_orders(players, game).values())) < 3
+    if has_ties or not 0 < min(worths) < max(worths) < 100 or gap(players, game) < 10:
+        return None
+    return givens_of(game)
+
+
+def ask_client(players: list[str], worths: Worths) -> list[Block]:
+    known = [", ".join(p for p in players if p in s) or message("nothing") for s in worths]
+    return [
+        message(
+            "The table gives the risk of default that a model expects for one client, when only "
+            "some of her features are known. What is each feature's Shapley value?"
+        ),
+        Table(
+            [message("known"), message("expected risk, in %")],
+            list(zip(known, worths.values(), strict=True)),
+        ),
+        message(
+            "Answer in points of risk, to one decimal, as {form}.",
+            form='`{"PAY_0": ..., "LIMIT_BAL": ..., "AGE": ...}`',
+        ),
+    ]
+
+
+def equal_weights(players: list[str], v: Game) -> Shares | None:
+    """On some games, the lesson's among them, this mistake gives the right shares."""
+    shares = rules.weighted(UNIFORM_WEIGHTS.answer)(players, v)
+    return None if shares == by_orders(players, v) else shares
+
+
+EXERCISES: list[Exercise] = [
+    ByHand(
+        id="shapley.two_advisers",
+        givens=givens_of(TWO_ADVISERS),
+        draw=draw_advisers,
+        solve=solve,
+        statement=ask_advisers,
+        steps=steps,
+        tolerance=0.5,
+        hints=[
+            "There are two orders. In each, write down what each adviser adds on arriving.",
+            "Whoever comes second adds what the partners earn, minus what the first earns alone.",
+        ],
+        known_mistakes=on_the_table(
+            [
+                *(mistake for mistake in rules.RULE_MISTAKES if mistake is not rules.EMPTY_IS_ZERO),
+                Mistake(
+                    "equal_split",
+                    lambda players, v: dict.fromkeys(players, gap(players, v) / 2),
+                    "an equal split ignores what each brings. Average what each one adds on "
+                    "arriving.",
+                ),
+                Mistake(
+                    "proportional",
+                    proportional,
+                    "this splits the total in proportion to the solo fees, which is another rule. "
+                    "Average what each one adds on arriving.",
+                ),
+                Mistake(
+                    "swapped",
+                    lambda players, v: dict(
+                        zip(players[::-1], by_orders(players, v).values(), strict=True)
+                    ),
+                    "the amounts have changed hands. The one who arrives second is paid what the "
+                    "room gains, not what was there.",
+                ),
+            ]
+        ),
+    ),
+    ByHand(
+        id="shapley.by_hand",
+        givens=givens_of(ONE_CLIENT),
+        draw=draw_client,
+        solve=solve,
+        statement=ask_client,
+        steps=steps,
+        tolerance=0.05,
+        hints=[
+            "Make a table with a row per order and a column per feature. Each row must add up to "
+            "v(everyone) - v(nobody).",
+            "A feature's share is the mean of its column, over all six rows.",
+        ],
+        known_mistakes=on_the_table(
+            [
+                *rules.ORDER_MISTAKES,
+                Mistake(
+                    "proportions",
+                    lambda players, v: rules.scaled(lambda n: 100 / gap(players, v))(players, v),
+                    "these are percentages of the gap. Give each share in points of risk.",
+                ),
+                replace(UNIFORM_WEIGHTS, answer=equal_weights),
+            ]
+        ),
+    ),
+]

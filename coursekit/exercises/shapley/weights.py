@@ -1,0 +1,173 @@
+"""The weight of a coalition, and the Shapley value as a weighted sum."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import accumulate
+from math import comb, factorial
+from typing import Any
+
+import numpy as np
+
+from coursekit import shapley
+from coursekit.checking import Code, Exercise, Mistake, single
+from coursekit.exercises.shapley.rules import (
+    ANY_GAME,
+    RULE_MISTAKES,
+    Shares,
+    scaled,
+    weighted,
+)
+from coursekit.shapley import Game, coalitions
+
+
+def random_size(rng: np.random.Generator, size: int) -> tuple[int, int]:
+    """Coalitions of two or more come up under any seed: below that, |S|! is 1."""
+    n = size + 3
+    return int(rng.integers(2, n - 1)) if size else 1, n
+
+
+def running_total(players: Sequence[Any], v: Game) -> Shares:
+    return dict(zip(players, accumulate(shapley.by_coalitions(players, v).values()), strict=True))
+
+
+def brackets_missing(players: Sequence[Any], v: Game) -> Shares:
+    return {
+        player: sum(
+            shapley.weight(len(others), len(players)) * v(others | {player}) - v(others)
+            for others in coalitions(p for p in players if p != player)
+        )
+        for player in players
+    }
+
+
+UNIFORM_WEIGHTS = Mistake(
+    "uniform_weights",
+    lambda size, n: 1 / 2 ** (n - 1),
+    "every coalition has the same weight here. It is the orders that are equally likely, and some "
+    "coalitions are met in more orders than others.",
+)
+WEIGHT_MISTAKES = [
+    UNIFORM_WEIGHTS,
+    Mistake(
+        "off_by_one",
+        lambda size, n: factorial(size) * factorial(n - size) / factorial(n),
+        "this counts (n - |S|)! ways to arrange those who come later, which includes the player. "
+        "How many are still to come once S and the player are in?",
+    ),
+    Mistake(
+        "per_size",
+        lambda size, n: 1 / comb(n - 1, size),
+        "the weights add up to 1 within each size of coalition, so to n in all. How likely is each "
+        "size?",
+    ),
+]
+
+EXERCISES: list[Exercise] = [
+    Code(
+        id="shapley.weight",
+        reference=shapley.weight,
+        example=(0, 3),
+        generate=random_size,
+        read=single("weight"),
+        hints=[
+            "Such an order has three stretches: the members of S, the player, everybody else.",
+            "k people can line up in k! ways. Count each stretch, multiply, and divide by the "
+            "number of all orders.",
+        ],
+        mistakes=[
+            *WEIGHT_MISTAKES,
+            Mistake(
+                "not_divided",
+                lambda size, n: shapley.weight(size, n) * factorial(n),
+                "this is the number of such orders. The weight is their fraction of all orders.",
+            ),
+            Mistake(
+                "one_over_n",
+                lambda size, n: Fraction(1, n),
+                "this is the chance of arriving in a given position. Several coalitions have the "
+                "same size, and they share that chance.",
+            ),
+            Mistake(
+                "rounded_down",
+                lambda size, n: int(shapley.weight(size, n)),
+                "this is always 0. `//` rounds down to a whole number, and `/` does not.",
+            ),
+            Mistake(
+                "counts_added",
+                lambda size, n: (factorial(size) + factorial(n - size - 1)) / factorial(n),
+                "the two counts are added. Each line-up of S goes with every line-up of the "
+                "rest: how many pairs is that?",
+            ),
+            Mistake(
+                "earlier_not_arranged",
+                lambda size, n: shapley.weight(size, n) / factorial(size),
+                "the members of S come in one order only here. In how many can they come?",
+            ),
+            Mistake(
+                "later_not_arranged",
+                lambda size, n: factorial(size) / factorial(n),
+                "those who come after the player do so in one order only here. In how many can "
+                "they come?",
+            ),
+            Mistake(
+                "divided_by_n",
+                lambda size, n: shapley.weight(size, n) * factorial(n - 1),
+                "the count is divided by the number of players. How many orders are there in all?",
+            ),
+        ],
+    ),
+    Code(
+        id="shapley.by_coalitions",
+        reference=shapley.by_coalitions,
+        **ANY_GAME,
+        hints=[
+            "For each player, list the other players, and loop over coalitions(others). "
+            "`weight` fails on a size of n or more, since the player is never in S.",
+            "Each term is weight(len(S), n) times the player's gain on joining S, where n counts "
+            "all the players. The weights already add up to 1: nothing is left to divide.",
+        ],
+        mistakes=[
+            *RULE_MISTAKES,
+            *(replace(mistake, answer=weighted(mistake.answer)) for mistake in WEIGHT_MISTAKES),
+            Mistake(
+                "unweighted",
+                weighted(lambda size, n: 1),
+                "the gains are added up with no weights. How often is each coalition met?",
+            ),
+            Mistake(
+                "empty_skipped",
+                weighted(lambda size, n: shapley.weight(size, n) if size else 0),
+                "the empty coalition is left out, but a player can arrive first.",
+            ),
+            Mistake(
+                "largest_skipped",
+                weighted(lambda size, n: shapley.weight(size, n) if size < n - 1 else 0),
+                "the coalition of all the others is left out, but a player can arrive last. "
+                "Where does your range of sizes stop?",
+            ),
+            Mistake(
+                "divided_twice",
+                scaled(lambda n: 1 / factorial(n)),
+                "the result is divided by n! twice. The weights hold that division already.",
+            ),
+            Mistake(
+                "total_not_reset",
+                running_total,
+                "each share includes the shares before it. Does the sum start from 0 for each "
+                "player?",
+            ),
+            Mistake(
+                "brackets",
+                brackets_missing,
+                "the weight multiplies one worth, not the difference of the two. Check your "
+                "brackets.",
+            ),
+            Mistake(
+                "always_three_players",
+                weighted(lambda size, n: shapley.weight(size, 3)),
+                "these weights are for three players. How many has this game?",
+            ),
+        ],
+    ),
+]

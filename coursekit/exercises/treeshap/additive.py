@@ -1,0 +1,127 @@
+"""A prediction is the base value plus the shares."""
+
+from typing import Any
+
+from coursekit.checking import Block, ByHand, Dice, Exercise, Mistake, Table
+from coursekit.datasets.games import ONE_CLIENT
+from coursekit.messages import message
+
+
+def solve(
+    base: float, first: list[float], second: list[float], prediction: float
+) -> dict[str, float]:
+    """`first` has all three shares of one client; `second` lacks the last of another's."""
+    return {
+        "first_prediction": round(base + sum(first), 2),
+        "second_age_share": round(prediction - base - sum(second), 2),
+    }
+
+
+def draw(dice: Dice) -> dict[str, Any] | None:
+    def share(most: int) -> int:
+        return dice.choice([-1, 1]) * dice.integer(1, most)
+
+    base = dice.integer(15, 45)
+    first, second = ([share(30), share(15), share(9)] for _client in range(2))
+    if min(first) > 0 or not all(3 <= base + sum(shares) <= 97 for shares in (first, second)):
+        return None
+    return {
+        "base": base / 100,
+        "first": [hundredths / 100 for hundredths in first],
+        "second": [hundredths / 100 for hundredths in second[:2]],
+        "prediction": (base + sum(second)) / 100,
+    }
+
+
+def ask(base: float, first: list[float], second: list[float], prediction: float) -> list[Block]:
+    def signed(shares: list[float]) -> list[Any]:
+        return [message("{share:+.2f}", share=share) for share in shares]
+
+    shares = [message("share of {feature}", feature=name) for name in ONE_CLIENT.players]
+    return [
+        message(
+            "A model predicts the probability of default, and its SHAP values are on that scale. "
+            "The base value is {base:.2f}. Find the two missing numbers.",
+            base=base,
+        ),
+        Table(
+            ["", *shares, message("prediction")],
+            [
+                [message("first client"), *signed(first), "?"],
+                [message("second client"), *signed(second), "?", prediction],
+            ],
+        ),
+        message(
+            "Answer to two decimals, as {form}.",
+            form='`{"first_prediction": ..., "second_age_share": ...}`',
+        ),
+    ]
+
+
+def steps(base: float, first: list[float], second: list[float], prediction: float) -> list[Block]:
+    answer = solve(base, first, second, prediction)
+    return [
+        message("For every client, the prediction is the base value plus all the shares."),
+        message(
+            "The first client's shares add up to {total:+z.2f}. From the base value of {base:.2f}, "
+            "that leads to a prediction of **{prediction:.2f}**.",
+            total=sum(first),
+            base=base,
+            prediction=answer["first_prediction"],
+        ),
+        message(
+            "The second client's shares must add up to {prediction:.2f} − {base:.2f} = "
+            "{gap:+z.2f}. The two that are given make {total:+z.2f}, which leaves "
+            "**{share:+.2f}** for AGE.",
+            prediction=prediction,
+            base=base,
+            gap=prediction - base,
+            total=sum(second),
+            share=answer["second_age_share"],
+        ),
+    ]
+
+
+EXERCISES: list[Exercise] = [
+    ByHand(
+        id="treeshap.additive",
+        givens={
+            "base": 0.3,
+            "first": [0.1, 0.2, -0.05],
+            "second": [-0.12, 0.04],
+            "prediction": 0.19,
+        },
+        draw=draw,
+        solve=solve,
+        statement=ask,
+        steps=steps,
+        tolerance=0.001,
+        hints=[
+            "Both clients obey one equation: prediction = base value + the three shares.",
+            "For the second client, put in the numbers that you have and solve for the other.",
+        ],
+        known_mistakes=[
+            Mistake(
+                "base_forgotten",
+                lambda first, **_: {"first_prediction": sum(first)},
+                "this is the sum of the shares, a distance from the base value. Where does the "
+                "prediction start?",
+            ),
+            Mistake(
+                "signs_dropped",
+                lambda base, first, **_: {"first_prediction": base + sum(map(abs, first))},
+                "every share is counted upwards here. What does a negative share do?",
+            ),
+            Mistake(
+                "shares_sum_to_prediction",
+                lambda second, prediction, **_: {"second_age_share": prediction - sum(second)},
+                "this makes the shares alone add up to the prediction. What else is in the sum?",
+            ),
+            Mistake(
+                "sign_reversed",
+                lambda **givens: {"second_age_share": -solve(**givens)["second_age_share"]},
+                "the size is right. Put it back in the equation: do you reach the prediction?",
+            ),
+        ],
+    ),
+]
