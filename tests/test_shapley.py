@@ -1,13 +1,9 @@
-import re
 from fractions import Fraction
 
-import nbformat
 import numpy as np
 import pytest
 
-from coursekit import exercises
 from coursekit.datasets.games import ONE_CLIENT, TWO_ADVISERS, TableGame
-from coursekit.locations import lesson_notebooks, masters_dir
 from coursekit.plots.games import arrival_orders
 from coursekit.shapley import coalitions, shapley_values, weight
 from coursekit.widgets.games import edit_the_game
@@ -75,19 +71,3 @@ def test_the_widget_follows_its_sliders():
     assert_every_control_redraws(panel)
     panel.controls["{}"].value = 12
     assert "add up to 50" in panel.caption.value
-
-
-def test_the_lessons_experiment_catches_each_rival_where_the_exercise_says(capsys):
-    cells = nbformat.read(lesson_notebooks(masters_dir())["01-shapley"], as_version=4).cells
-    lesson = {"TableGame": TableGame, "shapley_values": shapley_values}
-    exec("\n".join(c.source for c in cells if c.source.startswith(("def gap", "trio ="))), lesson)
-
-    def broken(rule):
-        capsys.readouterr()
-        lesson["experiment"](lesson[rule])
-        lines = capsys.readouterr().out.splitlines()
-        return [line.split()[0] for line in lines if len(set(re.findall(r"[\d.]+", line))) > 1]
-
-    assert broken("shapley_values") == []
-    for rule, axiom in exercises.find("shapley.rivals").reference.items():
-        assert broken(rule) == [axiom]

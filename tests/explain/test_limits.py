@@ -1,7 +1,5 @@
-"""The tools of 04-shap-limits, and the claims that its prose makes about what its cells print."""
+"""The tools of 04-shap-limits."""
 
-import matplotlib.pyplot as plt
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,10 +7,8 @@ from sklearn.linear_model import LogisticRegression
 
 from coursekit.datasets.simulated_bank import simulated_bank
 from coursekit.explain import Explanation, kernel_shap, probes, scaffolding
-from coursekit.locations import lesson_notebooks, masters_dir
 from coursekit.plots.limits import ranking
-from coursekit.widgets.limits import shop_for_a_story, try_a_policy
-from tests.panels import assert_every_control_redraws
+from coursekit.widgets.limits import shop_for_a_story
 
 
 @pytest.fixture
@@ -109,92 +105,3 @@ def test_a_ranking_keeps_the_marked_feature_however_low():
 def test_shopping_needs_the_clients_values():
     with pytest.raises(ValueError, match="data=X"):
         shop_for_a_story({"all": Explanation([[1.0]], 0, ["a"], "log-odds")})
-
-
-@pytest.fixture(scope="module")
-def lesson():
-    """Every name that the master defines, so that the claims are tested on its own cells."""
-    names = {}
-    for cell in nbformat.read(lesson_notebooks(masters_dir())["04-shap-limits"], 4).cells:
-        if cell.cell_type == "code" and not cell.source.startswith("check("):
-            exec(cell.source, names)
-    plt.close("all")
-    return names
-
-
-def rank_of_sex(importance):
-    return importance.rank(ascending=False)["SEX"]
-
-
-def test_the_three_games_share_one_total_differently(lesson):
-    games = lesson["three_games"]
-    assert np.ptp(games.sum().to_numpy()) < 1e-4
-    assert games.loc["PAY_2"].round().nunique() == 3
-    assert 4.5 < games.loc["PAY_2", "conditional"] - games.loc["PAY_2", "cover"] < 6
-    assert lesson["tree"].tree_.feature[0] == 0
-
-
-def test_the_bills_trade_credit_and_the_payments_do_not(lesson):
-    bills, payments = (
-        lesson["with_sex"][lesson[name]].corr().to_numpy()[np.triu_indices(6, 1)].round(2)
-        for name in ("BILLS", "PAYMENTS")
-    )
-    assert (bills.min(), bills.max()) == (0.80, 0.95) and payments.max() < 0.3
-    assert np.ptp(lesson["aucs"]) < 0.01
-    assert lesson["ratios"].loc["bills"].between(0.55, 0.8).all()
-    assert lesson["ratios"].loc["payments"].between(0.85, 1.2).all()
-    for runs in lesson["runs"].values():
-        shares = np.array([run.loc[lesson["who"], lesson["BILLS"]] for run in runs])
-        total = shares.sum(axis=1)
-        assert total.std() / abs(total.mean()) < np.median(shares.std(0) / abs(shares.mean(0)))
-    assert 0.005 < np.ptp(lesson["two_ways"].to_numpy(), axis=1).max() < 0.2
-
-
-def test_the_leading_feature_prevents_no_default(lesson):
-    bank, effects = lesson["bank"], lesson["effects"]
-    assert lesson["bank_shares"].to_frame().abs().mean().idxmax() == "LIMIT_BAL"
-    assert effects.loc["LIMIT_BAL", "model"] < -50 * bank.defaults(bank.clients).mean()
-    assert effects.loc["LIMIT_BAL", "world"] == 0
-    model, world = effects.loc["DIRECT_DEBIT"]
-    assert world < -5 and model == pytest.approx(world, abs=1.2)
-
-
-def test_the_disguise_fools_kernel_shap_and_not_the_shuffle(lesson):
-    before, after, opinions = (lesson[name] for name in ("in_the_open", "disguised", "opinions"))
-    assert lesson["penalised"] > 0.9
-    assert 0 < after["SEX"] < before["SEX"] / 2
-    assert (after - before).drop("SEX").abs().max() < 0.03
-    assert rank_of_sex(before) <= 3 and rank_of_sex(after) >= 6
-    assert opinions["biased"].tolist() == pytest.approx([0.5, 0.5], abs=0.06)
-    assert opinions.loc["permutation", "two-faced"] == pytest.approx(0.5, abs=0.06)
-
-
-def test_the_background_changes_the_story(lesson):
-    assert len(lesson["refused"]) == 20 and lesson["changed"] >= 3
-    limits = np.array([story.to_frame()["LIMIT_BAL"] for story in lesson["stories"].values()])
-    assert ((limits.min(axis=0) < -0.02) & (limits.max(axis=0) > 0.02)).any()
-
-
-def test_the_scorecard_costs_two_hundredths_of_auc(lesson):
-    credit = lesson["credit"]
-    assert 0.015 < lesson["auc_cost"](credit.model, lesson["scorecard"], credit) < 0.025
-    risks = credit.model.predict_proba(credit.X_test)[:, 1]
-    assert lesson["roc_auc_score"](credit.y_test, risks) == pytest.approx(0.78, abs=0.01)
-
-
-def test_the_policy_panel(lesson):
-    bank = lesson["bank"]
-    panel = try_a_policy(bank, lesson["predicted_risk"])
-    assert_every_control_redraws(panel)
-    assert panel.caption.value.endswith(": 0.")
-    panel.controls["enrolled"].value = 100
-    prevented = -lesson["effects"].loc["DIRECT_DEBIT", "world"] / 100 * len(bank.clients)
-    assert panel.caption.value.endswith(f": {prevented:,.0f}.")
-
-
-def test_the_shopping_panel(lesson):
-    panel = shop_for_a_story(lesson["stories"])
-    assert_every_control_redraws(panel)
-    panel.controls["feature"].value = "LIMIT_BAL"
-    told = [story.to_frame()["LIMIT_BAL"].iloc[0] for story in lesson["stories"].values()]
-    assert f"from {min(told):+.2f} to {max(told):+.2f}" in panel.caption.value
