@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from coursekit import CheckFailed, check
 from coursekit.datasets.simulated_bank import simulated_bank
 from coursekit.explain import Explanation, kernel_shap, probes, scaffolding
 from coursekit.plots.limits import ranking
@@ -100,6 +101,17 @@ def test_a_ranking_keeps_the_marked_feature_however_low():
     ax = ranking(pd.Series(range(12), list("abcdefghijkl")), "b", "size")
     names = [label.get_text() for label in ax.get_yticklabels()]
     assert (names[0], names[-1], len(names)) == ("1. l", "11. b", 9)
+
+
+def test_a_detector_that_is_never_called_is_what_the_check_asks_about():
+    with pytest.raises(CheckFailed, match="not called counts as true"):
+        check("limits.two_faced", lambda X, biased, innocent, real: np.where(real, biased(X), 0))
+
+
+def test_a_failed_auc_cost_shows_the_split_as_a_small_table():
+    with pytest.raises(CheckFailed, match=r"test +a +0\.\d\d") as failure:
+        check("limits.auc_cost", lambda champion, simple, split: 7)
+    assert "namespace" not in str(failure.value)
 
 
 def test_shopping_needs_the_clients_values():

@@ -13,6 +13,7 @@ from coursekit.datasets.games import ONE_CLIENT, TableGame
 from coursekit.exercises.shapley.rules import (
     ANY_GAME,
     ORDER_MISTAKES,
+    RESCALED,
     Rule,
     Shares,
     gains_in_order,
@@ -153,6 +154,7 @@ EXERCISES: list[Exercise] = [
                 "the totals are divided by 6, which suits three players only. How many orders "
                 "has this game?",
             ),
+            RESCALED,
         ],
     ),
 ]

@@ -63,6 +63,10 @@ def scaled(factor: Callable[[int], float]) -> Rule:
     }
 
 
+def rescaled_to_everyone(players: Sequence[Any], v: Game) -> Shares:
+    return scaled(lambda n: np.divide(v(frozenset(players)), gap(players, v)))(players, v)
+
+
 def weighted(weight: Callable[[int, int], Any]) -> Rule:
     return lambda players, v: {
         player: sum(
@@ -99,6 +103,12 @@ NOT_DIVIDED = Mistake(
     "this is a total over all the orders, not an average. How many orders are there?",
 )
 RULE_MISTAKES = [SOLO_GAINS, LEAVE_ONE_OUT, ONE_ORDER, EMPTY_IS_ZERO, NOT_DIVIDED]
+RESCALED = Mistake(
+    "rescaled_to_everyone",
+    rescaled_to_everyone,
+    "the shares are stretched to add up to v(everyone). How much of that was there before anybody "
+    "arrived?",
+)
 ORDER_MISTAKES = [
     *RULE_MISTAKES,
     Mistake(

@@ -13,6 +13,7 @@ from coursekit import shapley
 from coursekit.checking import Code, Exercise, Mistake, single
 from coursekit.exercises.shapley.rules import (
     ANY_GAME,
+    RESCALED,
     RULE_MISTAKES,
     Shares,
     scaled,
@@ -168,6 +169,7 @@ EXERCISES: list[Exercise] = [
                 weighted(lambda size, n: shapley.weight(size, 3)),
                 "these weights are for three players. How many has this game?",
             ),
+            RESCALED,
         ],
     ),
 ]
