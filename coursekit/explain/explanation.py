@@ -1,12 +1,15 @@
 """Shares of a model's output, with the labels needed to read them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from coursekit.explain.scales import scale_label
+from coursekit.messages import Message, _
 from coursekit.validation import Floats
 
 
@@ -17,8 +20,13 @@ class Explanation:
     values: Floats  # rows x features, and x outputs where there are several
     base_value: Any  # a float, or an array with one per output
     feature_names: Sequence[str]
-    scale: str  # of the output, in words: "log-odds", "probability", ...
+    scale: str  # of the output: "log-odds", "probability", ...; `scale_label` is for display
     data: pd.DataFrame | None = None  # the explained rows, under the caller's index
+    method: str | None = None  # "TreeSHAP", "LinearSHAP" or "KernelSHAP"; None if made by hand
+    background_size: int | None = None  # in rows; None where the trees' cover stood for them
+    positive: Hashable | None = None  # the label of the explained class, where it is known
+    note: Message | None = None  # why no exact method was used
+    groups: tuple[str, ...] = ()  # the features that are sums of several, and so have no value
 
     def __post_init__(self) -> None:
         values = np.asarray(self.values, dtype=np.float64)
@@ -42,9 +50,16 @@ class Explanation:
         return len(self.values)
 
     def __repr__(self) -> str:
-        axes = zip(self.values.shape, ("row(s)", "feature(s)", "outputs"), strict=False)
-        size = " x ".join(f"{length:,} {name}" for length, name in axes)
-        return f"Explanation({size}, in {self.scale}, base value {np.round(self.base_value, 4)})"
+        fields = {
+            "shape": self.values.shape,
+            "scale": self.scale,
+            "base_value": np.round(self.base_value, 4).tolist(),
+            "method": self.method,
+            "background_size": self.background_size,
+            "positive": self.positive,
+        }
+        shown = ", ".join(f"{key}={value!r}" for key, value in fields.items() if value is not None)
+        return f"Explanation({shown})" + (f"\n{self.note}" if self.note else "")
 
     def __getitem__(self, rows: Any) -> "Explanation":
         """Select rows by position: a number, a slice, a list or a mask. The row axis stays."""
@@ -53,14 +68,43 @@ class Explanation:
                 f"An Explanation selects rows by position, not by {rows!r}. "
                 "For a feature use .to_frame()[name]; for one output, .output(number)."
             )
-        if isinstance(rows, pd.Series) and rows.dtype == bool and not self._labels_match(rows):
-            raise ValueError(
-                "The mask's index differs from that of the explained rows. Build it from those "
-                "rows, or pass mask.to_numpy() to select by position."
-            )
+        if (
+            isinstance(rows, pd.Series)
+            and pd.api.types.infer_dtype(rows.dropna().tolist()) == "boolean"
+        ):
+            if rows.isna().any():
+                raise ValueError(_("The mask has missing values. Use mask.fillna(False)."))
+            rows = self.per_row(rows, "mask").astype(bool)
+        elif isinstance(rows, pd.Index) and self.data is not None:
+            labelled = self.data.index.get_indexer_for(rows)
+            if (labelled >= 0).all() and not np.array_equal(labelled, rows):
+                raise ValueError(
+                    _(
+                        "These are labels of the explained rows, and an Explanation selects by "
+                        "position. Use explanation[explanation.data.index.get_indexer(labels)]."
+                    )
+                )
         positions = np.atleast_1d(np.arange(len(self))[rows])
         data = None if self.data is None else self.data.iloc[positions]
         return replace(self, values=self.values[positions], data=data)
+
+    def per_row(self, values: Any, name: str) -> NDArray[Any]:
+        """`values` as an array, in the rows' order. A Series must carry the rows' own index."""
+        is_labelled = isinstance(values, pd.Series) and self.data is not None
+        if is_labelled and not values.index.equals(pd.DataFrame(self.data).index):
+            raise ValueError(
+                _(
+                    "The index of {name} differs from that of the explained rows. Pair them by "
+                    "label with {name}.loc[explanation.data.index], or by position with "
+                    "{name}.to_numpy().",
+                    name=name,
+                )
+            )
+        return np.asarray(values)
+
+    @property
+    def scale_label(self) -> str:
+        return scale_label(self.scale)
 
     @property
     def prediction(self) -> Floats:
@@ -85,13 +129,20 @@ class Explanation:
         for column, feature in enumerate(self.feature_names):
             columns.setdefault(group_of.get(feature, feature), []).append(column)
         values = np.stack([self.values[:, each].sum(axis=1) for each in columns.values()], axis=1)
+        summed = [
+            n
+            for n, each in columns.items()
+            if len(each) > 1 or self.feature_names[each[0]] in self.groups
+        ]
         data = self.data
         if data is not None:
             data = data.iloc[:, [each[0] for each in columns.values()]]
             data = data.set_axis(list(columns), axis=1).copy()
-            for name in (name for name, each in columns.items() if len(each) > 1):
+            for name in summed:
                 data[name] = np.nan
-        return replace(self, values=values, feature_names=list(columns), data=data)
+        return replace(
+            self, values=values, feature_names=list(columns), data=data, groups=tuple(summed)
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """The shares, a column per feature, or per (output, feature) if outputs are several."""
@@ -115,9 +166,6 @@ class Explanation:
             data=None if self.data is None else self.data.to_numpy(),
             feature_names=self.feature_names,
         )
-
-    def _labels_match(self, mask: pd.Series) -> bool:
-        return self.data is None or mask.index.equals(self.data.index)
 
 
 def _group_of(groups: Mapping[str, Sequence[str]], features: Sequence[str]) -> dict[str, str]:

@@ -50,8 +50,8 @@ def kernel_shap(
         values[i] = regress(v[:-1] - base, v[-1] - base)
     data = pd.DataFrame(rows).set_axis(names, axis=1).copy()
     if len(base) == 1:
-        return Explanation(values[..., 0], base[0], names, scale, data)
-    return Explanation(values, base, names, scale, data)
+        values, base = values[..., 0], base[0]
+    return Explanation(values, base, names, scale, data, "KernelSHAP", len(others))
 
 
 def _same_columns(X: Any, background: Any) -> tuple[Rows, Rows, list[str]]:

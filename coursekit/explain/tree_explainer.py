@@ -18,6 +18,10 @@ CHUNK = 16384  # rows encoded together; with a background, they also share each 
 NO_PAIRS = np.empty((0, 0, 0))
 
 
+def _take(rows: Rows, piece: slice) -> Rows:
+    return rows.iloc[piece] if isinstance(rows, pd.DataFrame) else rows[piece]
+
+
 class TreeExplainer:
     """Explains a fitted tree, forest or boosted model: `TreeExplainer(model)(X)`.
 
@@ -28,6 +32,9 @@ class TreeExplainer:
     def __init__(self, model: Any, background: Any = None) -> None:
         self._ensemble = read_model(model)
         self._names = self._ensemble.feature_names
+        classes = np.asarray(getattr(model, "classes_", ()), dtype=object)
+        is_binary = classes.shape == (2,) and len(self._ensemble.offset) == 1
+        self._positive = classes[1] if is_binary and np.ndim(classes[1]) == 0 else None
         self._groves, base = plant(self._ensemble)
         self._background = None if background is None else self._read_background(background)
         for grove in self._groves:
@@ -55,7 +62,11 @@ class TreeExplainer:
             data.columns = pd.Index(names)
         else:
             data = pd.DataFrame(rows, columns=names, copy=True)
-        return Explanation(values, self.base_value, names, self._ensemble.scale, data)
+        size = None if self._background is None else self._background.shape[1]
+        scale = self._ensemble.scale
+        return Explanation(
+            values, self.base_value, names, scale, data, "TreeSHAP", size, self._positive
+        )
 
     def interactions(self, X: Any) -> Floats:
         """Rows x features x features (x outputs), with features in the model's order.
@@ -73,17 +84,23 @@ class TreeExplainer:
         if isinstance(rows, pd.DataFrame) and rows.columns.tolist() == names:
             # Even if the model has no names, X must line up with the background.
             self._names = tuple(names)
-        return np.ascontiguousarray(self._ensemble.encode(rows).T)
+        # In pieces, since a pipeline's sparse columns take far more room once they are dense.
+        columns = schedule.allocate((len(self._ensemble.owner), len(rows)))
+        step = max(1, int(schedule.WORKING_BYTES / 32 / len(columns)))
+        for start in range(0, len(rows), step):
+            columns[:, start : start + step] = self._ensemble.encode(
+                _take(rows, slice(start, start + step))
+            ).T
+        return columns
 
     def _explain(self, rows: Rows, interactions: bool) -> Floats:
         features, outputs = self._ensemble.n_features, len(self._base)
         shape = (features, features) if interactions else (features,)
         result = schedule.allocate((len(rows), *shape, outputs))
         block = COVER_BLOCK if self._background is None else CHUNK
-        by_position = rows.iloc if isinstance(rows, pd.DataFrame) else rows
 
         def task(piece: slice) -> Iterator[int]:
-            table = self._ensemble.encode(by_position[piece])
+            table = self._ensemble.encode(_take(rows, piece))
             for start in range(0, len(table), block):
                 here = slice(start, start + block)
                 yield from self._fill(result[piece][here], np.ascontiguousarray(table[here].T))

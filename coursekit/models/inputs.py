@@ -10,7 +10,15 @@ from coursekit.messages import _
 from coursekit.models.categories import LIGHTGBM, XGBOOST, own_categories, unseen_categories
 from coursekit.models.columns import Rows, align, column_names
 from coursekit.models.labels import listed
-from coursekit.models.parts import branches, final_model, first_step, is_a, unwrapped
+from coursekit.models.parts import (
+    branches,
+    final_model,
+    first_step,
+    is_a,
+    members,
+    steps_of,
+    unwrapped,
+)
 
 
 class UnseenCategoryWarning(UserWarning):
@@ -31,11 +39,10 @@ def inputs_for(model: Any, X: Any, *, strict: bool = True) -> Rows:
 def columns_for(model: Any, X: Any) -> Rows:
     """The columns alone: no value is looked at, or changed."""
     step = first_step(fitted(model))
-    names, width = _fitted_on(step)
-    if names is not None and is_a(step, "sklearn.compose.ColumnTransformer"):
+    names, width = fitted_on(step)
+    if names is not None and (read := columns_read(model)) is not None:
         given = column_names(align(X, None, None)[0]) or names
-        used = {position for _step, read, _written in branches(step) for position in read}
-        names = [name for position, name in enumerate(names) if position in used or name in given]
+        names = [name for name in names if name in read or name in given]
     rows = align(X, names, width)[0]
     # These two libraries read an array as codes. Any other may select its columns by name.
     if names is not None and column_names(rows) is None and not is_a(step, *XGBOOST, *LIGHTGBM):
@@ -43,8 +50,19 @@ def columns_for(model: Any, X: Any) -> Rows:
     return rows
 
 
+def columns_read(model: Any) -> list[str] | None:
+    """Where the model begins by picking columns by name, those that it picks. Otherwise None."""
+    step, *_later = steps_of(model)
+    if len(inner := members(step)) and is_a(step, "sklearn.calibration.CalibratedClassifierCV"):
+        return columns_read(inner[0])
+    if not is_a(step, "sklearn.compose.ColumnTransformer") or not (names := fitted_on(step)[0]):
+        return None
+    return [names[j] for j in sorted({j for _step, read, _out in branches(step) for j in read})]
+
+
 def check_categories(model: Any, rows: Rows, strict: bool = False) -> None:
-    if isinstance(rows, np.ndarray) and is_a(first_step(model), *XGBOOST, *LIGHTGBM):
+    holds_codes = isinstance(rows, np.ndarray) and is_a(first_step(model), *XGBOOST, *LIGHTGBM)
+    if holds_codes or len(rows) == 0:
         return
     found = unseen_categories(model, pd.DataFrame(as_array_if_nameless(model, rows)))
     for column in dict.fromkeys(each.column for each in found):
@@ -79,7 +97,7 @@ def as_fitted(model: Any, rows: Rows) -> Rows:
 def as_array_if_nameless(model: Any, rows: Rows) -> Rows:
     """scikit-learn's steps, fitted on an array, warn about a table's names or fail on it."""
     step = first_step(model)
-    is_nameless = type(step).__module__.startswith("sklearn.") and _fitted_on(step)[0] is None
+    is_nameless = type(step).__module__.startswith("sklearn.") and fitted_on(step)[0] is None
     return np.asarray(rows) if is_nameless and column_names(rows) is not None else rows
 
 
@@ -101,7 +119,7 @@ def fitted(model: Any) -> Any:
     return model
 
 
-def _fitted_on(step: Any) -> tuple[list[str] | None, int | None]:
+def fitted_on(step: Any) -> tuple[list[str] | None, int | None]:
     """The names of the columns, and their number, as far as the step has kept them."""
     if is_a(step, "xgboost.Booster"):
         return step.feature_names, step.num_features()

@@ -20,6 +20,8 @@ TWO = Explanation(np.stack([VALUES, -VALUES], axis=2), [0.5, 1], ["a", "b", "c"]
         ([], []),
         (np.array([True, False, True]), [0, 2]),
         (DATA["a"] > 1, [1, 2]),
+        ((DATA["a"] > 1).astype("boolean"), [1, 2]),
+        ((DATA["a"] > 1).astype(object), [1, 2]),
     ],
 )
 def test_selected_rows_keep_their_axis_and_labels(rows, positions):
@@ -30,12 +32,26 @@ def test_selected_rows_keep_their_axis_and_labels(rows, positions):
 
 
 def test_a_selection_that_could_mislead_is_refused():
-    with pytest.raises(ValueError, match="index differs"):
+    with pytest.raises(ValueError, match="index of mask differs"):
         ONE[DATA.sort_index()["a"] > 1]
     with pytest.raises(TypeError, match="to_frame"):
         ONE["a"]
     with pytest.raises(IndexError):
         ONE[10]
+
+
+@pytest.mark.parametrize("kind", ["boolean", object, "category"])
+def test_a_mask_of_any_type_must_carry_the_rows_index(kind):
+    with pytest.raises(ValueError, match="index of mask differs"):
+        ONE[(DATA.sort_index()["a"] > 1).astype(kind)]
+    with pytest.raises(ValueError, match="missing values"):
+        ONE[pd.Series([True, None, False], DATA.index, dtype=kind)]
+
+
+def test_labels_are_not_taken_for_positions():
+    shuffled = Explanation(VALUES, 0, ["a", "b", "c"], "score", DATA.set_axis([2, 0, 1]))
+    with pytest.raises(ValueError, match="get_indexer"):
+        shuffled[shuffled.data.index[:2]]
 
 
 def test_the_prediction_is_the_base_plus_the_shares():

@@ -181,13 +181,13 @@ class Doubled(tree.DecisionTreeRegressor):
         (Doubled(), "Doubled"),
         (ensemble.GradientBoostingRegressor(init=linear_model.Ridge(), n_estimators=2), "Ridge"),
         (xgb.XGBRegressor(booster="gblinear", n_estimators=2), "gblinear"),
-        (xgb.XGBRegressor(multi_strategy="multi_output_tree", n_estimators=2), "vector leaves"),
+        (xgb.XGBRegressor(multi_strategy="multi_output_tree", n_estimators=2), "multi_output"),
         (lgb.LGBMRegressor(linear_tree=True, n_estimators=2, verbose=-1), "linear_tree"),
     ],
 )
 def test_other_models_are_refused_by_name(model, name):
     X, y = data(0, "full")
-    model.fit(X, np.c_[y, y] if name == "vector leaves" else y)
+    model.fit(X, np.c_[y, y] if name == "multi_output" else y)
     with pytest.raises(TypeError, match=f"{name}.*kernel_shap"):
         read_model(model)
 

@@ -2,18 +2,43 @@
 
 from typing import Any
 
+from coursekit.messages import Message, _, message
 
-def unsupported(model: Any, feature: str = "") -> TypeError:
-    """For a kind of model, or a `feature` of one, that is not a plain sum of trees."""
-    name = type(model).__name__ + (f" with {feature}" if feature else "")
-    return TypeError(
-        f"TreeExplainer cannot explain this {name}. It reads sums of trees from xgboost, LightGBM "
-        "and scikit-learn (trees, forests, gradient boosting); of a pipeline or a search, pass "
-        "the fitted model inside. For any other model use kernel_shap(predict, X, background)."
-    )
+
+class NotExact(TypeError):
+    """No exact method fits the model. `Explainer` then turns to KernelSHAP, and gives `reason`."""
+
+    def __init__(self, reason: Message) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return _(
+            "{reason} TreeExplainer reads sums of trees from xgboost, LightGBM, CatBoost and "
+            "scikit-learn. Pass the whole model, pipeline included, to Explainer(model, "
+            "background). For a function, use kernel_shap(function, X, background).",
+            reason=self.reason,
+        )
+
+
+def unsupported(model: Any, setting: str = "") -> NotExact:
+    """For a kind of model, or a `setting` of one, written as code."""
+    name = type(model).__name__
+    if setting:
+        return NotExact(
+            message(
+                "With {setting}, this {model} is not a plain sum of trees.",
+                setting=setting,
+                model=name,
+            )
+        )
+    return NotExact(message("This {model} is not a plain sum of trees.", model=name))
 
 
 def unfitted(model: Any) -> ValueError:
     return ValueError(
-        f"This {type(model).__name__} is not fitted, so it has no trees to explain. Fit it first."
+        _(
+            "This {model} is not fitted, so it has no trees to explain. Fit it first.",
+            model=type(model).__name__,
+        )
     )

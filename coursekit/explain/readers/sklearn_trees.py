@@ -13,7 +13,8 @@ from sklearn.utils import get_tags
 
 from coursekit.explain.ensemble import Ensemble
 from coursekit.explain.readers import encoding, nodes
-from coursekit.explain.readers.refusals import unfitted, unsupported
+from coursekit.explain.readers.refusals import NotExact, unfitted, unsupported
+from coursekit.messages import message
 from coursekit.models.columns import Rows
 from coursekit.validation import Floats
 
@@ -97,7 +98,7 @@ def _boosting(model: Any, labels: dict[int, pd.Index]) -> dict[str, Any]:
     start = model.init_
     is_dummy = isinstance(start, DummyClassifier | DummyRegressor)
     if start != "zero" and not (is_dummy and start.strategy != "stratified"):
-        raise unsupported(model, f"init={start!r}, a starting point that varies by row")
+        raise unsupported(model, f"init={start!r}")
     trees = [each.tree_ for each in model.estimators_.ravel()]
     return _splits(trees, labels) | {
         "first_output": np.arange(len(trees)) % model.estimators_.shape[1],
@@ -177,7 +178,7 @@ def _labels(model: Any) -> dict[int, pd.Index]:
     if getattr(model, "is_categorical_", None) is None:
         return {}
     if model._preprocessor is None:
-        raise unsupported(model, "categories that only its forest knows")
+        raise NotExact(message("Only this tree's forest knows its categories. Explain the forest."))
     _, encoder, _ = model._preprocessor.transformers_[0]
     columns = np.flatnonzero(model.is_categorical_).tolist()
     return {

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from coursekit.explain.ensemble import Ensemble
 from coursekit.explain.readers import encoding, nodes
-from coursekit.explain.readers.refusals import unfitted, unsupported
+from coursekit.explain.readers.refusals import NotExact, unfitted, unsupported
+from coursekit.messages import message
 from coursekit.models.categories import xgboost_labels
 from coursekit.models.columns import Rows
 from coursekit.validation import Floats
@@ -127,11 +128,11 @@ def read(model: Any) -> Ensemble:
     if outer.name == "gblinear":
         raise unsupported(model, "booster='gblinear'")
     if objective not in OBJECTIVES:
-        raise unsupported(model, f"the objective {objective!r}")
+        raise unsupported(model, f"objective={objective!r}")
     if not forest.trees:
         raise unfitted(model)
     if int(forest.trees[0].tree_param["size_leaf_vector"]) > 1:
-        raise unsupported(model, "vector leaves (multi_strategy='multi_output_tree')")
+        raise unsupported(model, "multi_strategy='multi_output_tree'")
 
     trees = forest.trees
     if model is not booster and booster.attr("best_iteration") is not None:
@@ -165,7 +166,7 @@ def read(model: Any) -> Ensemble:
         offset=link(_base_score(learner.learner_model_param)).astype(np.float64),
         encode=_Encoder(
             float(np.float32(np.nan if missing is None else missing)),
-            _labels(model, booster, forest),
+            _labels(booster, forest),
             listed,
         ),
         owner=np.arange(n_features),
@@ -218,13 +219,13 @@ def _categorical_splits(
     return is_categorical, *nodes.membership([sets[node] for node in sorted(sets)])
 
 
-def _labels(model: Any, booster: xgboost.Booster, forest: _Forest) -> dict[int, pd.Index | None]:
+def _labels(booster: xgboost.Booster, forest: _Forest) -> dict[int, pd.Index | None]:
     """The labels behind each categorical column's codes, which xgboost keeps from version 3.1."""
     kinds = booster.feature_types or []
     labels: dict[int, pd.Index | None] = {j: None for j, kind in enumerate(kinds) if kind == "c"}
     stored = xgboost_labels(forest.cats)
     if any(known is None for known in stored.values()):
-        raise unsupported(
-            model, "accented category names (xgboost cuts them before 3.4: rename them)"
+        raise NotExact(
+            message("Before version 3.4, xgboost damages accented category names: rename them.")
         )
     return labels | stored
