@@ -7,10 +7,7 @@ import pandas as pd
 
 from coursekit.checking import Choice, Code, Exercise, Mistake, single
 from coursekit.exercises.limits.cases import TABLE, a_squared_plus_b_times_c, random_table
-from coursekit.explain.probes import (
-    Predict,
-    effect,
-)
+from coursekit.explain.probes import Predict, effect
 
 
 def random_policy(rng: np.random.Generator, size: int) -> tuple[Any, ...]:

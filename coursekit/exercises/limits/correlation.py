@@ -9,10 +9,7 @@ import pandas as pd
 
 from coursekit.checking import Code, Exercise, Mistake, several, single
 from coursekit.exercises.limits.cases import a_squared_plus_b_times_c, random_table
-from coursekit.explain.probes import (
-    conditional_worth,
-    movement,
-)
+from coursekit.explain.probes import Predict, conditional_worth, movement
 
 TWINS = pd.DataFrame({"september": [1, 1, 0, 0], "august": [1, 1, 0, 0]})
 
@@ -28,7 +25,11 @@ def random_knowledge(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
 
 
 def matching(rows: Callable[..., Any]) -> Callable[..., float]:
-    return lambda predict, X, client, known: np.mean(predict(X[rows(X[known] == client[known])]))
+    def mean_prediction(predict: Predict, X: pd.DataFrame, client: Any, known: list[str]) -> float:
+        # Where no row is kept, a Series gives NaN as NumPy does, but without a warning.
+        return pd.Series(predict(X[rows(X[known] == client[known])])).mean()
+
+    return mean_prediction
 
 
 ANY_FOR_ALL = Mistake(

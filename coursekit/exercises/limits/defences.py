@@ -10,10 +10,7 @@ import pandas as pd
 from coursekit.checking import Code, Exercise, Mistake, single
 from coursekit.exercises.limits.cases import TABLE, a_squared_plus_b_times_c, random_table
 from coursekit.exercises.limits.causation import IN_PLACE
-from coursekit.explain.probes import (
-    Predict,
-    permutation_importance,
-)
+from coursekit.explain.probes import Predict, permutation_importance
 
 
 def random_shuffle(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
