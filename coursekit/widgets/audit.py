@@ -8,28 +8,43 @@ from ipywidgets import Dropdown, FloatSlider
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from coursekit.fairness import rate_gaps
-from coursekit.plots.fairness import RATE_NAMES, gap_intervals
+from coursekit.fairness import RATE_LABELS, rate_gaps
+from coursekit.fairness.groups import as_groups
+from coursekit.messages import _, counted
+from coursekit.plots.fairness import gap_intervals
 from coursekit.widgets.panel import Panel
 
 
-def move_the_threshold(y_true: ArrayLike, scores: ArrayLike, groupings: Mapping[str, Any]) -> Panel:
-    """A model's gaps at any threshold, for each named way of grouping the clients."""
+def move_the_threshold(
+    y_true: ArrayLike, scores: ArrayLike, groupings: Mapping[str, Any], margin: float | None = None
+) -> Panel:
+    """A model's gaps at any threshold, for each named way of grouping the clients.
+
+    Bonferroni's correction widens the intervals for the number of groups that are compared.
+    """
 
     def draw(figure: Figure, threshold: float, grouping: str, rate: str) -> str:
-        refused = np.greater_equal(scores, threshold)
-        gaps = rate_gaps(y_true, refused, groupings[grouping])
-        ax = gap_intervals(gaps, rate, ax=figure.subplots())
+        refused, groups = np.greater_equal(scores, threshold), groupings[grouping]
+        looks = max(len(as_groups(groups).categories) - 1, 1)
+        gaps = rate_gaps(y_true, refused, groups, margin=margin, confidence=1 - 0.05 / looks)
+        ax = gap_intervals(gaps, rate, margin, figure.subplots())
         # A scale that followed the data would hide how the gap moves.
         reach = max(10, *np.abs(ax.get_xlim()))
         ax.set_xlim(-reach, reach)
-        ax.set_title(f"Which gaps are clear of zero at threshold {threshold:.2f}?")
-        return f"{np.mean(refused):.1%} of all clients are refused."
+        ax.set_title(_("Which gaps are clear of zero at threshold {cut:.2f}?", cut=threshold))
+        return str(
+            counted(
+                "{share:.1%} of all clients are refused. There is {n} comparison.",
+                "{share:.1%} of all clients are refused. The intervals allow for {n} comparisons.",
+                looks,
+                share=np.mean(refused),
+            )
+        )
 
-    rates = [(RATE_NAMES[rate], rate) for rate in ("fpr", "tpr", "ppv", "refusal_rate")]
+    rates = [(str(RATE_LABELS[rate]), rate) for rate in ("fpr", "tpr", "ppv", "refusal_rate")]
     controls = {
-        "threshold": FloatSlider(0.25, min=0.05, max=0.8, step=0.05, description="threshold"),
-        "grouping": Dropdown(options=list(groupings), description="groups"),
-        "rate": Dropdown(options=rates, description="rate"),
+        "threshold": FloatSlider(0.25, min=0.05, max=0.8, step=0.05, description=_("threshold")),
+        "grouping": Dropdown(options=list(groupings), description=_("groups")),
+        "rate": Dropdown(options=rates, description=_("rate")),
     }
-    return Panel(draw, controls, size=(7.5, 3.2))
+    return Panel(draw, controls, size=(7.5, 3.4))

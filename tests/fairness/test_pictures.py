@@ -3,12 +3,15 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from sklearn.metrics import roc_auc_score
 
 from coursekit import fairness
+from coursekit.fairness.calibrated_group import calibrated_rates
 from coursekit.plots import fairness as plots
 from coursekit.widgets.audit import move_the_threshold
-from coursekit.widgets.fairness import calibrated_rates, close_the_gaps, more_dossiers
+from coursekit.widgets.fairness import close_the_gaps, more_dossiers
 from tests.panels import assert_every_control_redraws
 
 
@@ -105,6 +108,7 @@ def test_the_widgets_rates_are_those_of_simulated_clients():
         ({"cut_a": 0.36}, "TPR, FPR"),
         ({"cut_a": 0.19}, "PPV"),
         ({"base_a": 0.2}, "refusal rate, TPR, FPR, PPV"),
+        ({"base_a": 0.2, "share": 0.5}, "none"),
         ({"separation": 7}, "TPR, FPR, PPV"),
     ],
 )
@@ -121,3 +125,52 @@ def test_a_group_keeps_its_colour_when_the_reference_is_left_out(book, ax):
     plots.gaps_against_threshold(fairness.gaps_by_threshold(*book), ax=ax)
     assert legend(ax)[0] == "_b"
     assert ax.lines[0].get_color() == calibration.lines[2].get_color()
+
+
+@pytest.mark.parametrize("count", [40, 70])
+def test_the_legend_of_many_groups_stays_on_the_page(count):
+    rng = np.random.default_rng(0)
+    scores = rng.random(3000)
+    book = rng.random(3000) < scores, scores, [f"region {i % count}" for i in range(3000)]
+    for draw in [
+        lambda ax: plots.calibration_curves(fairness.calibration_by_group(*book, bins=1), ax),
+        lambda ax: plots.gaps_against_threshold(
+            fairness.gaps_by_threshold(*book, thresholds=[0.5]), ax=ax
+        ),
+    ]:
+        figure = Figure(figsize=(6.8, 3.8), layout="constrained")
+        ax = draw(figure.subplots())
+        FigureCanvasAgg(figure).draw()
+        box = ax.get_legend().get_window_extent()
+        assert figure.bbox.contains(*box.p0) and figure.bbox.contains(*box.p1)
+        assert ax.bbox.width > 3 * figure.dpi and ax.bbox.height > 2.5 * figure.dpi
+        keys = [(key.get_color(), key.get_marker()) for key in ax.get_legend().legend_handles]
+        assert len(set(keys)) == len(keys)
+        assert legend(ax)[-1].endswith(" more") == (count == 70)
+
+
+def test_each_plot_names_the_level_of_its_intervals(book):
+    y_true, scores, groups = book
+    decided, level = (y_true, scores > 0.5, groups), {"confidence": 0.9875}
+    for plot, table in [
+        (plots.rates_by_group, fairness.rate_intervals(*decided, **level)),
+        (plots.gap_intervals, fairness.equal_opportunity(*decided, **level)),
+        (plots.calibration_curves, fairness.calibration_by_group(*book, **level)),
+        (
+            plots.gaps_against_threshold,
+            fairness.gaps_by_threshold(*book, thresholds=[0.5], **level),
+        ),
+    ]:
+        ax = plot(table, ax=Figure().subplots())
+        assert "98.75% interval" in ax.get_xlabel() + ax.get_ylabel()
+
+
+def test_the_area_under_each_curve_is_the_groups_auc(book, ax):
+    y_true, scores, groups = book
+    plots.roc_curves(y_true, scores, groups, threshold=0.4, ax=ax)
+    (fpr, tpr), dot = ax.lines[3].get_data(), ax.lines[4].get_xydata()[0]
+    own = groups == "_b"
+    assert np.trapezoid(tpr, fpr) == pytest.approx(roc_auc_score(y_true[own], scores[own]))
+    rates = fairness.group_rates(y_true, scores >= 0.4, groups)
+    np.testing.assert_allclose(dot, rates.loc["_b", ["fpr", "tpr"]])
+    assert "empty (undefined)" in legend(ax)

@@ -9,6 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
 from scipy.stats import norm
 
 from coursekit.datasets.small_points import (
@@ -17,11 +18,12 @@ from coursekit.datasets.small_points import (
     FOUR_VALUES,
     SIX_VALUES,
     five_clouds,
+    two_long_clouds,
 )
 from coursekit.kmeans import lloyd
 from coursekit.mixture import State, fit_em
 from coursekit.pca import pca
-from coursekit.plots.em import mixture_density, ownership
+from coursekit.plots.em import bic_curve, bound_below, ellipses, mixture_density, ownership
 from coursekit.plots.kmeans import clusters, elbow, silhouette_plot
 from coursekit.plots.pca import biplot, cloud, recipe, scree
 from coursekit.widgets.em import step_through_em
@@ -137,3 +139,43 @@ def test_the_lloyd_widget_keeps_the_ending_back_until_the_slider_reaches_it():
 def test_equal_starting_means_never_part():
     em = step_through_em(FOUR_VALUES, [4, 4])
     assert "means 4, 4; variances 7.5, 7.5" in caption(em, iteration=30)
+
+
+def test_a_centre_shows_among_its_points(ax):
+    clusters(five_clouds(), lloyd(five_clouds(), five_clouds()[::30]), ax)
+    points, centres = (set(map(tuple, dots.get_facecolor())) for dots in ax.collections[1:])
+    assert len(points) == 5 and not points & centres and (0, 0, 0, 1) not in points
+
+
+def test_a_biplot_of_many_groups_names_the_largest(ax):
+    groups = np.r_[np.arange(40), np.full(110, 39)]
+    biplot(pca(five_clouds()), groups, ax=ax)
+    names = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert len(names) == 9 and "39" in names and names[-1] == "smaller groups: 32"
+
+
+def test_the_bound_lies_below_and_touches_at_the_start(ax):
+    start = fit_em(FOUR_VALUES, *EM_START).history[0]
+    likelihood, bound, touch, top = bound_below(FOUR_VALUES, start, 1, ax).lines
+    means, x = likelihood.get_xdata(), np.array(FOUR_VALUES)[:, None]
+    assert_allclose(
+        likelihood.get_ydata(), np.log((norm.pdf(x, 2) + norm.pdf(x, means)) / 2).sum(0)
+    )
+    slack = likelihood.get_ydata() - bound.get_ydata()
+    assert slack.min() == pytest.approx(0, abs=1e-4) and slack.min() > -1e-12
+    assert means[slack.argmin()] == pytest.approx(8) == touch.get_xdata()[0]
+    assert means[bound.get_ydata().argmax()] == pytest.approx(7) == top.get_xdata()[0]
+
+
+def test_ellipses_lie_one_and_two_deviations_from_the_mean(ax):
+    X = two_long_clouds()
+    ellipses(X, fit_em(X, [1], [[0, 0]], [1]), ax)
+    precision = np.linalg.inv(np.cov(X.T, ddof=0))
+    for deviations, line in enumerate(ax.lines, 1):
+        assert_allclose(
+            cdist(line.get_xydata(), [X.mean(0)], "mahalanobis", VI=precision), deviations
+        )
+
+
+def test_the_lowest_bic_is_ringed(ax):
+    assert bic_curve({3: 12.0, 1: 30.0, 2: 10.0}, ax).lines[1].get_xydata().tolist() == [[2, 10]]
