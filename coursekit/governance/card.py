@@ -1,27 +1,34 @@
 """The model card of Mitchell et al. (2019): figures are computed, judgements are written."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import pandas as pd
-
 from coursekit.explain import Explanation
 from coursekit.fairness import ProxyTest
-from coursekit.fairness.columns import binary, same_rows
-from coursekit.governance.audit import Audit
+from coursekit.fairness.columns import same_rows
+from coursekit.governance import details, evidence
+from coursekit.governance.audit import Audit, corrected, same_decisions
+from coursekit.governance.comparison import Comparison
+from coursekit.governance.departures import (
+    Match,
+    audit_matches,
+    explanation_matches,
+    logged_afterwards,
+)
 from coursekit.governance.log import DecisionLog
 from coursekit.governance.pages import Document
-from coursekit.governance.risk import TO_PROBABILITY, explained_risk, scores_match, valid_model
 from coursekit.governance.sections import SECTION_LABELS, by_section, unwritten
-from coursekit.governance.settings import criterion_key, written
+from coursekit.governance.settings import type_name, written
 from coursekit.messages import Message, _, message
+from coursekit.models import default_class, defaults, valid_model
 
-EVIDENCE = {
+SOURCES = {
     "audit": (Audit, "audit_model(...)"),
-    "explanation": (Explanation, "TreeExplainer(model)(X)"),
+    "explanation": (Explanation, "Explainer(model, background)(X)"),
     "log": (DecisionLog, "DecisionLog(name)"),
     "proxy": (ProxyTest, "proxy_test(...)"),
+    "comparison": (Comparison, "compare_audits(...)"),
 }
 
 
@@ -29,34 +36,51 @@ EVIDENCE = {
 class ModelCard(Document):
     """A card can be shown and saved at any stage. Until `missing()` is empty, it says "draft"."""
 
-    template = "card.md.jinja"
-
     name: str
-    model: Any = field(repr=False)
-    X_train: Any = field(repr=False)
-    y_train: Any = field(repr=False)
-    audit: Audit | None = None
+    model: Any = field(default=None, repr=False)
+    X_train: Any = field(default=None, repr=False)
+    y_train: Any = field(default=None, repr=False)
+    audit: Audit | Sequence[Audit] | Mapping[str, Audit] | None = None  # one for each attribute
     explanation: Explanation | None = None
     log: DecisionLog | None = None
     proxy: ProxyTest | None = field(default=None, repr=False)
+    comparison: Comparison | None = field(default=None, repr=False)
     judgements: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    positive: Hashable | None = None  # by default, the audit's
+
+    template = "card.md.jinja"
 
     def __post_init__(self) -> None:
         written(self.name, "name")
-        valid_model(self.model)
-        same_rows(X_train=self.X_train, y_train=self.y_train)
-        binary(self.y_train, "y_train")
-        for part, (kind, source) in EVIDENCE.items():
-            if not isinstance(given := getattr(self, part), kind | None):
-                raise TypeError(
-                    _(
-                        "{part} must be what {source} returns, but its type is {type}.",
-                        part=part,
-                        source=source,
-                        type=type(given).__name__,
-                    )
-                )
+        for part in SOURCES:
+            for given in self.audits.values() if part == "audit" else [getattr(self, part)]:
+                _check_type(part, given)
+        if self.positive is None and self.audits:
+            object.__setattr__(self, "positive", next(iter(self.audits.values())).positive)
+        if self.model is not None:
+            default_class(valid_model(self.model), self.positive)
+        if self.X_train is not None or self.y_train is not None:
+            same_rows(X_train=self.X_train, y_train=self.y_train)
+            defaults(self.y_train, self.positive)
         object.__setattr__(self, "judgements", by_section(self.judgements))
+
+    @property
+    def audits(self) -> dict[str, Audit]:
+        """Each audit as it was given, under the name of its attribute."""
+        if isinstance(self.audit, Mapping):
+            return {str(name): audit for name, audit in self.audit.items() if audit is not None}
+        named: dict[str, Any] = {}
+        for audit in self.audit if isinstance(self.audit, list | tuple) else [self.audit]:
+            name = getattr(audit, "attribute", "")
+            if not name or name in named:
+                name = _("attribute {n}", n=len(named) + 1)
+            named |= {} if audit is None else {name: audit}
+        return named
+
+    @property
+    def reported(self) -> dict[str, Audit]:
+        """The audits as the card shows them: several are corrected for their number."""
+        return corrected(self.audits) if len(self.audits) > 1 else self.audits
 
     def missing(self) -> list[str]:
         """What the card still lacks, a sentence each. It cannot tell if a judgement is sound."""
@@ -64,43 +88,46 @@ class ModelCard(Document):
 
     def unsupported(self) -> list[Message]:
         """The evidence that is absent, or that does not belong with the rest."""
-        lacks = []
-        if self.audit is None:
-            lacks.append(message("No audit: add one from audit_model()."))
-        elif not self.audit.is_of(self.model):
-            lacks.append(message("The audit is of another model: run it again on this one."))
-        elif self._audited_on_training_rows(self.audit):
-            lacks.append(message("The audit uses training rows: run it on held-out ones."))
-        if self.explanation is None:
-            lacks.append(message("No explanation: add one from TreeExplainer."))
-        elif not explains(self.explanation[:200], self.model):
-            lacks.append(
-                message(
-                    "The explanation does not match this model's features and scores: make it "
-                    "again, and leave it ungrouped."
-                )
-            )
-        elif self.log is not None and "scale" in self.log:
-            logged, used = str(self.log["scale"]).casefold(), self.explanation.scale
-            if logged in TO_PROBABILITY and logged != used:
-                lacks.append(_departure("scale", used, logged))
+        lacks = [
+            *([message("No model: the scores cannot be traced to one.")] * (self.model is None)),
+            *evidence.of_training(self.model, self.X_train),
+            *evidence.of_audits(self.audits, self.model, self.X_train, self.positive),
+            *evidence.of_explanation(self.explanation, self.model, self.positive),
+            *self._of_comparison(),
+            *self._of_log(),
+        ]
+        return list(dict.fromkeys(lacks))
+
+    def unchecked(self) -> list[str]:
+        """The logged topics that could not be held against the audit or the explanation."""
+        topics = dict.fromkeys(entry.topic for entry in (self.log.entries if self.log else ()))
+        checked = {match.topic for match in self._matches()}
+        return [topic for topic in topics if topic not in checked]
+
+    def _matches(self) -> Iterator[Match]:
         if self.log is None:
-            lacks.append(message("No decision log: add a DecisionLog."))
-        elif self.log.missing():
-            lacks.append(message("The log has no entry on: {topics}.", topics=self.log.missing()))
-        elif self.audit is not None:
-            lacks += departures(self.audit, self.log).values()
-        return lacks
+            return
+        for audit in self.audits.values():
+            yield from audit_matches(audit, self.log)
+        if self.explanation is not None:
+            yield from explanation_matches(self.explanation, self.log)
 
-    def _audited_on_training_rows(self, audit: Audit) -> bool:
-        # By content, as an index may have been reset.
-        def hashes(X: Any) -> pd.Series:
-            return pd.util.hash_pandas_object(pd.DataFrame(X), index=False)
+    def _of_log(self) -> Iterator[Message]:
+        if self.log is None:
+            yield message("No decision log: add a DecisionLog.")
+            return
+        yield from (match.departure for match in self._matches() if not match.agrees)
+        for audit in self.audits.values():
+            yield from logged_afterwards(audit, self.log)
+        if self.log.missing():
+            yield message("The log has no entry on: {topics}.", topics=self.log.missing())
 
-        # With few features, a new client has a twin in training about as often as an old one has.
-        training = hashes(self.X_train)
-        by_chance = training.duplicated(keep=False).mean()
-        return bool(hashes(audit.X).isin(training).mean() > by_chance + 0.25)
+    def _of_comparison(self) -> Iterator[Message]:
+        if self.comparison is None or not self.audits:
+            return
+        sides = self.comparison.champion, self.comparison.challenger
+        if not any(same_decisions(side, next(iter(self.audits.values()))) for side in sides):
+            yield message("Neither side of the comparison is this card's audit: make it again.")
 
     @property
     def title(self) -> str:
@@ -109,34 +136,30 @@ class ModelCard(Document):
     def context(self) -> dict[str, Any]:
         from coursekit.governance import figures  # matplotlib is slow to load
 
-        return {"sections": SECTION_LABELS, "figures": figures}
+        audit = next(iter(self.audits.values()), None)
+        has_model = self.model is not None
+        tables = (self.X_train, audit and audit.X) if has_model else ()
+        found = (evidence.inputs_of(self.model, X) for X in tables)
+        inputs: Any = next((X.columns for X in found if X is not None), [])
+        return {
+            "sections": SECTION_LABELS,
+            "figures": figures,
+            "audit": audit,
+            "audits": self.reported,
+            "summary": details.summary(self.model, inputs, self.positive) if has_model else [],
+            "steps": details.steps(self.model) if has_model else [],
+            "training": None if self.y_train is None else defaults(self.y_train, self.positive),
+        }
 
 
-def explains(explanation: Explanation, model: Any) -> bool:
-    """Whether the shares add up to the model's own risk, within float32 rounding."""
-    explained = explained_risk(explanation)
-    rows = explanation.data
-    return rows is not None and scores_match(model, rows, explained, tolerance=1e-4)
-
-
-def departures(audit: Audit, log: DecisionLog) -> dict[str, Message]:
-    """How the audit strays from the log: by "criterion", by "threshold", or in its "order"."""
-    logged = {"criterion": criterion_key(log["criterion"]), "threshold": log["threshold"]}
-    found = {}
-    for topic, choice in logged.items():
-        if choice != (used := getattr(audit, topic)):
-            found[topic] = _departure(topic, used, choice)
-        elif log.latest(topic).at > audit.at:
-            found["order"] = message(
-                '"{topic}" was logged after the audit ran: log first, then audit.', topic=topic
+def _check_type(part: str, given: Any) -> None:
+    kind, source = SOURCES[part]
+    if not isinstance(given, kind | None):
+        raise TypeError(
+            _(
+                "{part} must be what {source} returns, not an object of type {type}.",
+                part=part,
+                source=source,
+                type=type_name(given),
             )
-    return found
-
-
-def _departure(topic: str, used: Any, logged: Any) -> Message:
-    return message(
-        'For "{topic}" you used {used}, but the log says {logged}.',
-        topic=topic,
-        used=repr(used),
-        logged=repr(logged),
-    )
+        )

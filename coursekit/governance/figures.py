@@ -2,8 +2,6 @@
 
 import base64
 import io
-import math
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -21,10 +19,12 @@ from coursekit.fairness import (
     VERDICT_LABELS,
     ProxyTest,
     group_label,
-    wilson,
+    rate_intervals,
 )
+from coursekit.fairness.columns import client_weights
+from coursekit.fairness.intervals import effective_size
 from coursekit.governance.audit import Audit
-from coursekit.governance.wording import percent_beside
+from coursekit.governance.wording import interval, percent
 from coursekit.messages import _
 from coursekit.plots.explanations import mean_abs_bars
 from coursekit.plots.fairness import calibration_curves, gap_intervals
@@ -42,20 +42,6 @@ class Picture(NamedTuple):
     png: str  # in base 64, so that the document needs no other file
 
 
-def details(model: Any, X: Any) -> Rows:
-    library, inputs = type(model).__module__.partition(".")[0], pd.DataFrame(X).columns
-    version = getattr(sys.modules[library], "__version__", "")
-    rows = [(_("kind"), type(model).__name__), (_("library"), f"{library} {version}")]
-    if hasattr(model, "get_params"):
-        settings = [
-            f"{name}={value}"
-            for name, value in model.get_params(deep=False).items()
-            if isinstance(value, str | int | float) and not pd.isna(value)
-        ]
-        rows.append((_("settings"), ", ".join(settings)))
-    return [*rows, (_("inputs ({n})", n=len(inputs)), ", ".join(map(str, inputs)))]
-
-
 def sample(defaulted: Any) -> str:
     return _(
         "{clients:,} clients, of whom {defaults:,} defaulted ({share:.1%}).",
@@ -63,6 +49,10 @@ def sample(defaulted: Any) -> str:
         defaults=np.count_nonzero(defaulted),
         share=np.mean(defaulted),
     )
+
+
+def worth(audit: Audit) -> float:
+    return effective_size(client_weights(audit.sample_weight, len(audit.scores)))
 
 
 def sizes(audit: Audit) -> Rows:
@@ -86,18 +76,20 @@ def metrics(audit: Audit) -> Rows:
     margin = _("not set, so the criterion can be shown violated, but never met")
     if audit.margin:
         margin = _("{points:.4g} points", points=100 * audit.margin)
-    everyone = audit.rates.groupby(level="rate", sort=False)[["k", "n"]].sum()
+    everyone = rate_intervals(
+        audit.defaulted, audit.refused, np.zeros(len(audit.scores)), **audit.options
+    )
     return [
-        (_("refused when the risk is at least"), percent_beside(audit.threshold, audit.threshold)),
+        (_("refused when the risk is at least"), percent(audit.threshold)),
         (_("fairness criterion"), CRITERION_LABELS[audit.criterion]),
         (_("largest harmless gap"), margin),
-        (_("AUC"), _("{value:.3f} [{low:.3f}, {high:.3f}]", **audit.auc._asdict())),
-        *((RATE_LABELS[rate], _rate(k, n)) for rate, k, n in everyone.itertuples()),
+        (_("AUC"), interval(*audit.auc, 3)),
+        *((RATE_LABELS[rate], _rate(row)) for (_all, rate), row in everyone.iterrows()),
     ]
 
 
 def rates(audit: Audit) -> Table:
-    cells = {key: _rate(k, n) for key, k, n in audit.rates[["k", "n"]].itertuples()}
+    cells = {key: _rate(row) for key, row in audit.rates.iterrows()}
     rows = [
         (group_label(group), *(cells[group, rate] for rate in RATES))
         for group in audit.rates.index.unique("group")
@@ -108,11 +100,50 @@ def rates(audit: Audit) -> Table:
 def gaps(audit: Audit) -> Table:
     gap_to = _("gap to {group}, in points", group=group_label(audit.gaps.attrs["reference"]))
     rows = [
-        (group_label(group), RATE_LABELS[rate], _gap(*ends), VERDICT_LABELS[verdict])
-        for (group, rate), *ends, verdict in audit.gaps.itertuples()
+        (
+            group_label(group),
+            RATE_LABELS[rate],
+            interval(100 * gap, 100 * low, 100 * high, 1, signed=True),
+            VERDICT_LABELS[verdict],
+        )
+        for (group, rate), gap, low, high, verdict in audit.gaps.itertuples()
         if rate in CRITERIA[audit.criterion]
     ]
     return Table([_("group"), _("rate"), gap_to, _("verdict")], rows)
+
+
+def bands(audit: Audit) -> Table:
+    rows = [
+        (
+            group_label(group),
+            _("{n:,}", n=row["n"]),
+            _("{score:.1%}", score=row["mean_score"]),
+            _rate(row, "default_rate"),
+            VERDICT_LABELS[row["verdict"]],
+        )
+        for (group, _band), row in audit.calibration.query("n > 0").iterrows()
+    ]
+    header = [
+        _("group"),
+        _("clients in the band"),
+        _("mean score"),
+        _("default rate"),
+        _("verdict"),
+    ]
+    return Table(header, rows)
+
+
+def verdicts(audit: Audit) -> str:
+    table = audit.calibration if audit.criterion == "calibration" else audit.gaps
+    return _(
+        "Verdict on {criterion}, from {level} intervals: {findings}.",
+        criterion=CRITERION_LABELS[audit.criterion],
+        level=percent(table.attrs["confidence"]),
+        findings=[
+            _("{verdict} for {group}", verdict=VERDICT_LABELS[verdict], group=group_label(group))
+            for group, verdict in audit.verdicts.items()
+        ],
+    )
 
 
 def gap_picture(audit: Audit) -> Picture:
@@ -128,18 +159,12 @@ def share_picture(explanation: Explanation) -> Picture:
     return _picture(4.4, mean_abs_bars, explanation)
 
 
-def _rate(k: int, n: int) -> str:
-    if not n:
+def _rate(row: pd.Series, value: str = "value") -> str:
+    if pd.isna(row[value]):
         return _("undefined")
-    low, high = wilson(k, n)
-    # A narrow column keeps the interval whole.
-    return _("{value:.1%} [{low:.1%},\u00a0{high:.1%}]", value=k / n, low=low, high=high)
-
-
-def _gap(gap: float, low: float, high: float) -> str:
-    if math.isnan(gap):
-        return _("undefined")
-    return _("{gap:+.1f} [{low:+.1f}, {high:+.1f}]", gap=100 * gap, low=100 * low, high=100 * high)
+    return _(
+        "{rate:.1%} [{low:.1%},\u00a0{high:.1%}]", rate=row[value], low=row["low"], high=row["high"]
+    )
 
 
 # A group called "$10k to $20k" is text, not a formula.

@@ -1,55 +1,33 @@
 """The letter to a refused client. It reports what the model did, and claims no cause."""
 
 import datetime
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from coursekit.datasets import FEATURE_GROUPS, FEATURE_LABELS
+from coursekit.datasets import FEATURE_LABELS
 from coursekit.explain import Explanation
 from coursekit.governance.pages import Document
-from coursekit.governance.risk import default_risk, explained_risk
+from coursekit.governance.reasons import (
+    Groups,
+    category_on_file,
+    credit_groups,
+    dummy_groups,
+    file_of,
+    on_file,
+    strongest,
+)
+from coursekit.governance.risk import TOLERANCE, explained_risk, not_adding_up
+from coursekit.governance.scenario import Changes, WhatIf, same_value
 from coursekit.governance.settings import valid_threshold, written
 from coursekit.governance.wording import VALUE_WORDS, Words, date_in_words, in_words, percent_beside
 from coursekit.messages import _
+from coursekit.models import default_class, valid_model
+from coursekit.models.inputs import columns_read
+from coursekit.models.labels import listed
 from coursekit.validation import count
 
-ROUNDING = 1e-6  # a model computes in float32, and its explanation in float64
-
-
-@dataclass(frozen=True)
-class WhatIf:
-    """The model's risk for one client, before and after `changes` to their file."""
-
-    changes: Mapping[str, tuple[Any, Any]]  # by feature: the value on file, and the one tried
-    before: float
-    after: float
-
-
-def what_if(model: Any, row: pd.DataFrame, changes: Mapping[str, Any]) -> WhatIf:
-    """Score the file again. A SHAP value cannot stand in for this: it is no effect of a change."""
-    if not isinstance(row, pd.DataFrame) or len(row) != 1:
-        raise ValueError("row must be a DataFrame of one row, as X.loc[[client]] is.")
-    if not isinstance(changes, Mapping):
-        raise TypeError('changes must be a dict of new values by feature, as in {"PAY_0": -1}.')
-    if not changes or not set(changes) <= set(row.columns):
-        raise ValueError(f"changes must name some of {row.columns.tolist()}, not {list(changes)}.")
-    other = row.copy()
-    for name, value in changes.items():
-        is_category = isinstance(row[name].dtype, pd.CategoricalDtype)
-        if is_category and not pd.isna(value) and value not in row[name].cat.categories:
-            known = row[name].cat.categories.tolist()
-            raise ValueError(f"{name} must be one of {known}, not {value!r}.")
-        if pd.api.types.is_numeric_dtype(row[name]) and not isinstance(value, Real | np.bool_):
-            raise ValueError(f"{name} holds numbers, so give it one, not {value!r}.")
-        other[name] = pd.Series(value, row.index, row[name].dtype if is_category else None)
-    tried = {name: (row[name].iloc[0], value) for name, value in changes.items()}
-    return WhatIf(tried, float(default_risk(model, row)[0]), float(default_risk(model, other)[0]))
+ROUNDING = 1e-6  # by which the explanation of a risk on the threshold may fall below it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -67,7 +45,9 @@ class Letter(Document):
     labels: Mapping[str, str] = field(repr=False)
     explanation: Explanation = field(repr=False)
     value_words: Mapping[str, Words] = field(default_factory=dict, repr=False)
-    groups: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
+    groups: Groups = field(default_factory=dict, repr=False)
+    on_file: Mapping[str, str] = field(default_factory=dict, repr=False)  # quoted beside a reason
+    debt_advice: str | None = None
 
     template = "letter.md.jinja"
 
@@ -76,21 +56,31 @@ class Letter(Document):
         return _("Your application for credit")
 
     def context(self) -> dict[str, Any]:
-        changes = self.scenario.changes if self.scenario else {}
         return {
             "date": date_in_words(self.date),
             "percent": lambda risk: percent_beside(risk, self.threshold),
-            "changes": [self._change(name, *values) for name, values in changes.items()],
+            "quoted": self._quoted,
+            "changed": self._changed,
         }
 
-    def _change(self, name: str, on_file: Any, tried: Any) -> str:
-        words = self.value_words.get(name, {})
-        return _(
-            "{feature}: {tried}, instead of {on_file}",
-            feature=self.labels.get(name, name),
-            tried=in_words(tried, words),
-            on_file=in_words(on_file, words),
-        )
+    def _quoted(self, reasons: Sequence[str]) -> list[str]:
+        return [
+            _("{reason} (on file: {value})", reason=reason, value=self.on_file[reason])
+            if self.on_file.get(reason)
+            else reason
+            for reason in reasons
+        ]
+
+    def _changed(self, changes: Changes) -> list[str]:
+        return [
+            _(
+                "{feature}: {tried}, instead of {on_file}",
+                feature=self.labels.get(name, name),
+                tried=in_words(new, self.value_words.get(name, {})),
+                on_file=in_words(old, self.value_words.get(name, {})),
+            )
+            for name, (old, new) in changes.items()
+        ]
 
 
 def refusal_letter(
@@ -100,39 +90,47 @@ def refusal_letter(
     client: str,
     lender: str,
     contact: str,
-    groups: Mapping[str, Sequence[str]] | None = None,
+    groups: Groups | None = None,
     labels: Mapping[str, str] = FEATURE_LABELS,
     reasons: int = 3,
+    least: float = 0.1,
     scenario: WhatIf | None = None,
     date: datetime.date | None = None,
     value_words: Mapping[str, Words] = VALUE_WORDS,
+    debt_advice: str | None = None,
+    model: Any = None,
+    positive: Hashable | None = None,
 ) -> Letter:
     """The letter for the one client in `explanation`.
 
     `groups` are summed into one reason each; by default, they are those of the credit data.
-    `labels` give the other features their plain names, and `value_words` do so for the coded
-    values that a scenario quotes.
+    `labels` give the other features their plain names, and `value_words` do so for coded values.
+    A reason is given only if its share is at least `least` times the strongest one's.
+    Given the deployed `model`, an explanation that does not add up to its score is refused.
     """
-    risks, threshold = explained_risk(explanation), valid_threshold(threshold)
-    if len(risks) != 1:
-        raise ValueError(
-            f"A letter is for one client, but this explains {len(risks):,}. Select one by "
-            "position, as in explanation[3]."
-        )
-    risk = float(risks[0])
-    if risk < threshold - ROUNDING:
-        raise ValueError(
-            f"This client is not refused: the risk, {risk:.4f}, is below the threshold, "
-            f"{threshold:g}. Choose a refused client."
-        )
+    threshold = valid_threshold(threshold)
+    if positive is None and isinstance(scenario, WhatIf):
+        positive = scenario.positive
+    risk = _refused_risk(explanation, threshold, model, positive)
+    file = file_of(explanation)
     if scenario is not None:
-        _same_client(scenario, explanation, risk)
+        _same_client(scenario, file, risk)
     if not isinstance(date, datetime.date | None):
-        raise TypeError(f"date must be a datetime.date, not {date!r}. Leave it out for today.")
-    if groups is None:
-        groups = _credit_groups(explanation.feature_names)
-    shares = explanation.grouped(groups).to_frame().iloc[0].rename(dict(labels)).rename(str)
-    most = count(reasons, "reasons")
+        raise TypeError(
+            _(
+                "date must be a datetime.date, not {value}. Leave it out for today.",
+                value=repr(date),
+            )
+        )
+    groups = credit_groups(explanation.feature_names) if groups is None else groups
+    grouped = explanation.grouped(groups)
+    dummies = dummy_groups(file, {*labels, *(name for each in groups.values() for name in each)})
+    shares = grouped.grouped(dummies).to_frame().iloc[0]
+    raised, lowered = strongest(shares, count(reasons, "reasons"), least)
+    members = {**groups, **dummies}
+    names = {key: str(labels.get(key, key)) for key in shares.index}
+    quoted = {key: on_file(groups.get(key, [key]), file, value_words) for key in names}
+    quoted |= {key: category_on_file(columns, file) for key, columns in dummies.items()}
     return Letter(
         client=written(client, "client"),
         lender=written(lender, "lender"),
@@ -140,47 +138,89 @@ def refusal_letter(
         date=date or datetime.date.today(),
         risk=max(risk, threshold),
         threshold=threshold,
-        reasons=shares[shares > 0].nlargest(most).index.tolist(),
-        in_favour=shares[shares < 0].nsmallest(most).index.tolist(),
-        considered=shares.index.tolist(),
+        reasons=[names[key] for key in raised],
+        in_favour=[names[key] for key in lowered],
+        considered=[names[key] for key in names if _is_read(members.get(key, [key]), model)],
         scenario=scenario,
         labels=labels,
         explanation=explanation,
         value_words=value_words,
-        groups=groups,
+        groups=members,
+        on_file={names[key]: value for key, value in quoted.items()},
+        debt_advice=None if debt_advice is None else written(debt_advice, "debt_advice"),
     )
 
 
-def _same_client(scenario: WhatIf, explanation: Explanation, risk: float) -> None:
+def _is_read(features: Sequence[str], model: Any) -> bool:
+    """A pipeline may be handed a column, and drop it."""
+    read = None if model is None else columns_read(model)
+    return read is None or any(name in read for name in features)
+
+
+def _refused_risk(
+    explanation: Explanation, threshold: float, model: Any, positive: Hashable | None
+) -> float:
+    risks = explained_risk(explanation)
+    if len(risks) != 1:
+        raise ValueError(
+            _(
+                "A letter is for one client, but this explains {n:,}. Select one by position, as "
+                "in explanation[3].",
+                n=len(risks),
+            )
+        )
+    if model is not None:
+        default_class(valid_model(model), positive)
+        if fault := not_adding_up(explanation, model, positive):
+            raise ValueError(str(fault))
+    # TreeExplainer explains the second label, whatever it means, and "good" comes after "bad".
+    if explanation.positive not in (None, *((0, 1) if positive is None else [positive])):
+        raise ValueError(
+            _(
+                "These are the shares of the label {label}. Name the label that means default "
+                "with positive=, both here and in Explainer.",
+                label=listed([explanation.positive]),
+            )
+        )
+    if risks[0] < threshold - ROUNDING:
+        raise ValueError(
+            _(
+                "This client is not refused: the risk, {risk:.4f}, is below the threshold, "
+                "{threshold:.4f}. Choose a refused client.",
+                risk=risks[0],
+                threshold=threshold,
+            )
+        )
+    return float(risks[0])
+
+
+def _same_client(scenario: WhatIf, file: Mapping[str, Any], risk: float) -> None:
     if not isinstance(scenario, WhatIf):
         raise TypeError(
-            "scenario must be what what_if(model, row, changes) returns, but its type is "
-            f"{type(scenario).__name__}."
+            _(
+                "scenario must be what what_if(model, row, changes) returns, but its type is "
+                "{type}.",
+                type=type(scenario).__name__,
+            )
         )
-    remedy = "Call what_if with the same model and client."
-    if abs(scenario.before - risk) > 1e-4:
+    if abs(scenario.before - risk) > TOLERANCE:
         raise ValueError(
-            f"The scenario starts from a risk of {scenario.before:.4f}, and this client's is "
-            f"{risk:.4f}. {remedy}"
+            _(
+                "The scenario starts from a risk of {before:.4f}, and this client's is {risk:.4f}. "
+                "Call what_if with the same model and client.",
+                before=scenario.before,
+                risk=risk,
+            )
         )
     # Clients in one leaf have one risk, and the letter must not quote somebody else's file.
-    for name, (quoted, _tried) in scenario.changes.items():
-        if explanation.data is None or name not in explanation.data:
-            continue
-        own = explanation.data[name].iloc[0]
-        if isinstance(own, Real) and isinstance(quoted, Real):
-            same = math.isclose(own, quoted, rel_tol=1e-6)
-        else:
-            same = str(own) == str(quoted)
-        if not same and not (pd.isna(own) and pd.isna(quoted)):
+    for name, (quoted, _tried) in {**scenario.changes, **scenario.rebuilt}.items():
+        if name in file and not same_value(file[name], quoted):
             raise ValueError(
-                f"The scenario starts from {name} = {quoted}, and this client has {own}. {remedy}"
+                _(
+                    "The scenario starts from {column} = {quoted}, and this client has {own}. Call "
+                    "what_if with the same model and client.",
+                    column=name,
+                    quoted=str(quoted),
+                    own=str(file[name]),
+                )
             )
-
-
-def _credit_groups(features: Sequence[str]) -> dict[str, list[str]]:
-    """The credit data's groups, cut down to the features that this model has."""
-    present = {
-        group: [n for n in names if n in features] for group, names in FEATURE_GROUPS.items()
-    }
-    return {group: names for group, names in present.items() if names}

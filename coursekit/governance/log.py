@@ -1,11 +1,16 @@
 """The decision log: what was decided, when, why, and what else was considered."""
 
+import math
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from datetime import UTC, datetime
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
+from coursekit.governance import log_file
+from coursekit.governance.log_file import Decision
 from coursekit.governance.pages import Document
 from coursekit.governance.settings import written
 from coursekit.governance.wording import in_words
@@ -19,16 +24,10 @@ TOPIC_LABELS = {
     "explainer": message("explainer"),
     "background": message("background"),
     "scale": message("scale"),
+    "margin": message("margin"),
+    "confidence": message("confidence"),
+    "reference": message("reference"),
 }
-
-
-@dataclass(frozen=True)
-class Decision:
-    topic: str
-    choice: Any
-    why: str
-    alternatives: tuple[str, ...]
-    at: datetime = field(compare=False)
 
 
 class DecisionLog(Document):
@@ -39,6 +38,22 @@ class DecisionLog(Document):
     def __init__(self, name: str) -> None:
         self.name = written(name, "name")
         self.entries: tuple[Decision, ...] = ()
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "DecisionLog":
+        """The log that `save` wrote to a .json file, with its dates."""
+        saved = log_file.read(path)
+        log = cls(saved.name)
+        log.entries = tuple(replace(entry, at=entry.at.astimezone(UTC)) for entry in saved.entries)
+        return log
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """A name that ends in .json can be loaded again; .md and .html are pages to read."""
+        path = Path(path).expanduser()
+        if path.suffix.lower() != ".json":
+            return super().save(path)
+        log_file.write(path, self.name, self.entries)
+        return path
 
     def record(self, topic: str, choice: Any, *, why: str, alternatives: Sequence[Any]) -> None:
         """Add an entry, dated now. Repeating a topic's latest entry, by a rerun, adds nothing."""
@@ -105,7 +120,7 @@ def _frozen(choice: Any) -> int | float | str:
     """A plain number, or else text, so that a choice cannot change after it is logged."""
     if isinstance(choice, int):
         return choice
-    if isinstance(choice, Real):
+    if isinstance(choice, Real) and math.isfinite(choice):
         return int(choice) if isinstance(choice, Integral) else float(choice)
     return str(choice).strip()
 

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 from coursekit.files import write_whole
 from coursekit.governance import markup
+from coursekit.governance.wording import percent
 from coursekit.messages import _, counted
 
 
@@ -24,7 +25,7 @@ _HTML = jinja2.Environment(
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-_HTML.globals.update(_=_, counted=counted)
+_HTML.globals.update(_=_, counted=counted, percent=percent)
 _HTML.filters.update(paragraphs=markup.paragraphs, made=_Made)
 # Whatever a Markdown template shows is escaped, unless it is marked `made`.
 _MARKDOWN = _HTML.overlay(

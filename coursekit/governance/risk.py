@@ -1,60 +1,78 @@
-"""The probability of default, from a model or from its explanation."""
+"""The risk that an explanation adds up to, and whether it is the model's own."""
 
+import warnings
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from coursekit.explain import Explanation
-from coursekit.fairness.columns import probabilities
+from coursekit.explain.scales import TO_PROBABILITY
+from coursekit.governance.settings import type_name
+from coursekit.messages import Message, _, message
+from coursekit.models import UnseenCategoryWarning, default_risk
 from coursekit.validation import Floats
 
-TO_PROBABILITY = {
-    "probability": lambda output: output,
-    "log-odds": expit,
-    "half log-odds": lambda output: expit(2 * output),
-}
-
-
-def default_risk(model: Any, X: Any) -> Floats:
-    """The probability of class 1 for each row, from a classifier or an xgboost `Booster`."""
-    if hasattr(valid_model(model), "predict_proba"):
-        risk = np.asarray(model.predict_proba(X))
-        if risk.shape[1] != 2:
-            raise ValueError(f"The model has {risk.shape[1]} classes. Fit it on a 0/1 target.")
-        return probabilities(risk[:, 1], "The model's scores")
-    return probabilities(model.inplace_predict(X), "The model's scores")
-
-
-def scores_match(model: Any, X: Any, risks: Floats, tolerance: float) -> bool:
-    """Whether these are the model's risks for these rows."""
-    if hasattr(model, "n_features_in_") and not hasattr(model, "feature_names_in_"):
-        X = np.asarray(X)  # fitted on an array, it would warn about a table's column names
-    try:
-        return np.allclose(default_risk(model, X), risks, rtol=0, atol=tolerance)
-    except ValueError:  # it was fitted on other columns
-        return False
-
-
-def valid_model(model: Any) -> Any:
-    if not hasattr(model, "predict_proba") and not hasattr(model, "inplace_predict"):
-        raise TypeError(
-            f"{type(model).__name__} gives no probability of default. Use a fitted classifier "
-            "with predict_proba, or an xgboost Booster."
-        )
-    return model
+TOLERANCE = 1e-4  # a model computes in float32, and its explanation in float64
 
 
 def explained_risk(explanation: Explanation) -> Floats:
     """The probability that each row's base value and shares add up to."""
     if not isinstance(explanation, Explanation):
         raise TypeError(
-            f"An Explanation is needed, not a {type(explanation).__name__}. Make one with "
-            "TreeExplainer(model)(X)."
+            _(
+                "An Explanation of coursekit's is needed, not an object of type {type}. Make one "
+                "with Explainer(model, background)(X), from coursekit.explain.",
+                type=type_name(explanation),
+            )
         )
-    if explanation.scale not in TO_PROBABILITY or explanation.values.ndim != 2:
+    if not is_of_a_risk(explanation):
         raise ValueError(
-            f"{explanation!r} does not add up to one risk of default. Explain a binary "
-            f"classifier, on one of these scales: {', '.join(TO_PROBABILITY)}."
+            _(
+                "This explanation does not add up to one risk of default. Explain a binary "
+                "classifier, on one of these scales: {scales}.",
+                scales=list(TO_PROBABILITY),
+            )
         )
     return TO_PROBABILITY[explanation.scale](explanation.prediction)
+
+
+def is_of_a_risk(explanation: Explanation) -> bool:
+    return explanation.scale in TO_PROBABILITY and explanation.values.ndim == 2
+
+
+def scores_of(model: Any, X: Any, positive: Hashable | None) -> Floats | None:
+    """None if the model cannot read these rows. Rare categories were reported before."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=UnseenCategoryWarning):
+            return None if X is None else default_risk(model, X, positive)
+    except (KeyError, ValueError):
+        return None
+
+
+def not_adding_up(
+    explanation: Explanation, model: Any, positive: Hashable | None
+) -> Message | None:
+    """Why the shares are not those of this model's scores, or None if they are."""
+    scores = scores_of(model, explanation.data, positive)
+    if scores is None or not is_of_a_risk(explanation):
+        return message(
+            "The explanation does not match this model's inputs or its score. Explain the whole "
+            "model with Explainer, on the table's own columns, and leave the result ungrouped."
+        )
+    explained = explained_risk(explanation)
+    if np.allclose(explained, scores, rtol=0, atol=TOLERANCE):
+        return None
+    if np.allclose(explained, 1 - scores, rtol=0, atol=TOLERANCE):
+        return message(
+            "The explanation is of the chance of repaying, not of defaulting. Make it with "
+            "Explainer, and name the label that means default with positive=."
+        )
+    worst = np.abs(explained - scores).argmax()
+    return message(
+        "The explanation does not match this model: for one client it adds up to {explained:.2%}, "
+        "and the model gives {score:.2%}. Explain the deployed model itself with Explainer, not "
+        "an earlier fit or a model inside it.",
+        explained=explained[worst],
+        score=scores[worst],
+    )

@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from coursekit.fairness import CRITERIA
+from coursekit.fairness import CRITERION_LABELS
 from coursekit.messages import _
 
 
@@ -13,11 +13,11 @@ def criterion_key(criterion: Any) -> str:
 
 
 def valid_criterion(criterion: Any) -> str:
-    if criterion_key(criterion) not in CRITERIA:
+    if criterion_key(criterion) not in CRITERION_LABELS:
         raise ValueError(
             _(
                 "The criterion must be one of {criteria}, not {value}.",
-                criteria=list(CRITERIA),
+                criteria=list(CRITERION_LABELS),
                 value=repr(criterion),
             )
         )
@@ -51,3 +51,9 @@ def written(value: object, name: str) -> str:
             )
         )
     return value.strip()
+
+
+def type_name(value: object) -> str:
+    """With its library, since shap and coursekit both have an Explanation."""
+    library = type(value).__module__.partition(".")[0]
+    return f"{library}.{type(value).__name__}".removeprefix("builtins.")

@@ -1,6 +1,7 @@
 """Dates, numbers and a client's values, as a person would write them."""
 
 import datetime
+import math
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
@@ -61,4 +62,25 @@ def percent_beside(risk: float, threshold: float) -> str:
         shown = round(100 * risk, decimals)
         if 0 < shown < 100 and (shown - limit) * (risk - threshold) > 0:
             break
-    return _("{percent}%", percent=limit if risk == threshold else shown)
+    return percent(threshold) if risk == threshold else _("{percent}%", percent=shown)
+
+
+def number(value: float, decimals: int, signed: bool = False) -> str:
+    if math.isnan(value):
+        return _("undefined")
+    if signed:
+        return _("{value:+,.{decimals}f}", value=value, decimals=decimals)
+    return _("{value:,.{decimals}f}", value=value, decimals=decimals)
+
+
+def interval(value: float, low: float, high: float, decimals: int, signed: bool = False) -> str:
+    if math.isnan(value):
+        return _("undefined")
+    shown = [number(each, decimals, signed) for each in (value, low, high)]
+    # The space that cannot break keeps the interval whole in a narrow column.
+    return _("{value} [{low},\u00a0{high}]", value=shown[0], low=shown[1], high=shown[2])
+
+
+def percent(share: float) -> str:
+    """A level such as 99.996% keeps the digits that tell it from 100%."""
+    return _("{percent}%", percent=100 * (rounded(share) if share < 0.999 else share))

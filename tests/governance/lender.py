@@ -49,7 +49,7 @@ def bank():
 def make_log(**changes):
     log = DecisionLog("loans")
     for topic, choice in (CHOICES | changes).items():
-        log.record(topic, choice, why="It suits this lender.", alternatives=["another"])
+        log.record(topic, choice, why="It suits this small lender.", alternatives=["another"])
     return log
 
 

@@ -8,13 +8,12 @@ from scipy.stats import binomtest
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.ensemble import (
-    AdaBoostClassifier,
     ExtraTreesClassifier,
     GradientBoostingClassifier,
     HistGradientBoostingClassifier,
     RandomForestClassifier,
 )
-from sklearn.model_selection import GridSearchCV, train_test_split
+from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -22,7 +21,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from coursekit import CheckFailed, check
 from coursekit.datasets import FEATURE_LABELS, load_credit
 from coursekit.exercises.law import sample
-from coursekit.explain import TreeExplainer
+from coursekit.explain import Explainer, TreeExplainer
 from coursekit.fairness import break_even
 from coursekit.governance import SECTIONS, ModelCard, audit_model, refusal_letter, what_if
 from coursekit.plots.capstone import expected_costs
@@ -53,6 +52,10 @@ CHAMPIONS = {
         fit(HistGradientBoostingClassifier, max_iter=8, early_stopping=True, **SMALL),
         "log-odds",
     ),
+    "pipeline": (
+        lambda X, y: make_pipeline(StandardScaler(), DecisionTreeClassifier(**SMALL)).fit(X, y),
+        "probability",
+    ),
 }
 
 
@@ -75,7 +78,7 @@ def project(split, train, scale="log-odds", labels=FEATURE_LABELS):
     X_train, X_test, y_train, y_test = split.values()
     log = sample.log(criterion="equalized odds", threshold=0.3, scale=scale)
     model = train(X_train, y_train)
-    explanation = TreeExplainer(model)(X_test[:500])
+    explanation = Explainer(model)(X_test[:500])
     sex = load_credit().loc[X_test.index, "SEX"].map({1: "men", 2: "women"})
     audit = audit_model(
         model, X_test, y_test, sex, criterion="equalized odds", threshold=0.3, reference="women"
@@ -97,7 +100,7 @@ def project(split, train, scale="log-odds", labels=FEATURE_LABELS):
             lender="Example Bank",
             contact="the branch",
             labels=labels,
-            scenario=what_if(model, riskiest.data, {"PAY_0": -1}),
+            scenario=what_if(model, riskiest.data, {"PAY_0": -1}, clients=X_train),
         ),
     }
 
@@ -166,8 +169,6 @@ def test_weights_and_subsampling_are_not_taken_for_a_leak(split, train):
         booster("reg:squarederror"),
         fit(xgboost.XGBRegressor, objective="binary:logistic", **BOOSTED),
         fit(DecisionTreeRegressor, **SMALL),
-        fit(AdaBoostClassifier, n_estimators=2),
-        fit(GridSearchCV, estimator=DecisionTreeClassifier(), param_grid={"max_depth": [1]}, cv=2),
     ],
 )
 def test_other_models_are_told_what_to_use(split, train):

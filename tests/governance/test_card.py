@@ -190,6 +190,11 @@ def explained(columns):
     return TreeExplainer(stump(columns))(bank().X[columns][:50])
 
 
+def explained_by_own(rows, background=0):
+    b = bank()
+    return TreeExplainer(b.model, b.X_train[:background] if background else None)(b.X[:rows])
+
+
 def audited(columns):
     return make_audit(model=stump(columns), X=bank().X[columns])
 
@@ -204,6 +209,7 @@ def logged_late():
 def on_training_rows():
     b = bank()
     rows = b.X_train.reset_index(drop=True)[::-1].reset_index(drop=True)
+    rows = rows[rows.columns[::-1]].astype(float)
     return {"audit": make_audit(X=rows, y=b.y_train.to_numpy()[::-1], groups=["a", "b"] * 1000)}
 
 
@@ -216,9 +222,11 @@ MISMATCHES = {
     "other features": (lambda: {"explanation": explained(["debt"])}, "explanation does not match"),
     "empty log": (lambda: {"log": DecisionLog("loans")}, "no entry on: criterion, threshold"),
     "threshold": (lambda: {"audit": make_audit(threshold=0.5)}, "0.5, but the log says 0.3"),
-    "criterion": (lambda: {"audit": make_audit(criterion="demographic_parity")}, "log says 'equal"),
-    "unknown criterion": (lambda: {"log": make_log(criterion="luck")}, "log says 'luck'"),
-    "order": (logged_late, "logged after the audit"),
+    "one row": (lambda: {"explanation": explained_by_own(1)}, "is of 1 client,"),
+    "other training columns": (lambda: {"X_train": bank().X_train[["debt"]]}, "X_train lacks"),
+    "criterion": (lambda: {"audit": make_audit(criterion="demographic_parity")}, "log says equal"),
+    "unknown criterion": (lambda: {"log": make_log(criterion="luck")}, "log says luck"),
+    "order": (logged_late, "Logged after the audit"),
 }
 
 
@@ -232,7 +240,41 @@ def test_evidence_that_does_not_belong(name):
 
 def test_the_explanation_is_on_the_logged_scale():
     (sentence,) = make_card(log=make_log(scale="log-odds")).missing()
-    assert "'probability', but the log says 'log-odds'" in sentence
+    assert "probability, but the log says log-odds" in sentence
+
+
+@pytest.mark.parametrize(
+    ("topic", "agrees", "departs"),
+    [
+        ("margin", [0.11, "11 points", "11%"], [0.02, "2 points", "none"]),
+        ("confidence", [0.9, "90%"], [0.95]),
+        ("reference", ["South"], ["north"]),
+        ("explainer", ["tree shap", "TreeSHAP, not KernelSHAP"], ["KernelSHAP", "LinearExplainer"]),
+        (
+            "background",
+            ["20 training rows", 20, "a sample from 2005", "20 of the 2,000 rows"],
+            ["none", "1,000 rows"],
+        ),
+    ],
+)
+def test_everything_logged_is_held_against_what_was_used(topic, agrees, departs):
+    for choice in [*agrees, *departs]:
+        log = make_log(**{"background": "20 rows", topic: choice})
+        audit = make_audit(margin=0.11, confidence=0.9, reference="south")
+        card = make_card(log=log, audit=audit, explanation=explained_by_own(20, background=20))
+        assert [topic in lack for lack in card.missing()] == [True] * (choice in departs), choice
+        assert card.unchecked() == []
+
+
+def test_the_card_says_which_entries_it_could_not_check():
+    card = make_card(log=make_log(explainer="the exact one", features="all but sex"))
+    assert card.missing() == []
+    assert "against what was used: explainer, features." in card.to_markdown()
+
+
+def test_shaps_explanation_is_told_from_ours():
+    with pytest.raises(TypeError, match="not an object of type shap.Explanation"):
+        make_card(explanation=explained_by_own(20).to_shap())
 
 
 def test_clients_who_are_alike_are_not_taken_for_training_rows():
@@ -263,7 +305,7 @@ def test_bad_input_to_a_card(change, error, message):
     [
         ({"threshold": 25}, ValueError, "Give 25% as 0.25"),
         ({"criterion": "luck"}, ValueError, "criterion must be one of"),
-        ({"model": DecisionTreeRegressor()}, TypeError, "gives no probability"),
+        ({"model": DecisionTreeRegressor().fit([[0]], [0])}, TypeError, "gives no probability"),
         ({"y": [0] * 1000}, ValueError, "both outcomes"),
         ({"groups": ["a"] * 1000}, ValueError, "nothing to compare"),
         ({"groups": pd.Series(["a", "b"] * 500)}, ValueError, "different indexes"),

@@ -56,11 +56,21 @@ def cut_short(scores, low, high):
     return words
 
 
+def if_for_elif(scores, low, high):
+    words = []
+    for score in scores:
+        if score < low:
+            words.append("accept")
+        words.append("refuse" if score >= high else "refer")
+    return words
+
+
 @pytest.mark.parametrize(
     ("exercise", "answer", "message"),
     [
         ("law.route", cut_short, "cuts them to the length"),
-        ("law.route", lambda scores, low, high: "accept", "1 word.* for 3 scores"),
+        ("law.route", lambda scores, low, high: "accept", "fewer words than scores: 1 for 3"),
+        ("law.route", if_for_elif, "more words than scores"),
         ("law.reasons", lambda shares, groups, k: set(groups), "a set, which has no order"),
     ],
 )

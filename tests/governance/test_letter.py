@@ -43,7 +43,31 @@ def test_the_main_reasons_are_groups_in_order():
     assert Page(letter.to_html()).within("li") == ["payment delays", "credit limit", "age"]
     assert "<ol>" in letter.to_html()
     assert "in your favour: bills." in prose(letter)
-    assert write(reasons=9).reasons == ["payment delays", "credit limit", "age", "education"]
+    assert write(reasons=9, least=0).reasons == [*letter.reasons, "education"]
+
+
+def test_only_reasons_that_matter_are_given():
+    letter = write(explained({"PAY_0": 1.96, "MARRIAGE": 0.06, "AGE": -0.05, "LIMIT_BAL": -0.4}))
+    assert (letter.reasons, letter.in_favour) == (["payment delays"], ["credit limit"])
+    assert "marital status" in letter.considered
+
+
+def test_a_column_that_is_zero_is_not_left_to_suggest_the_opposite():
+    file = pd.DataFrame({"has_car": [False], "has_phone": [True], "job_a": [0], "job_b": [1]})
+    shares = Explanation(np.array([[0.4, 0.3, 0.2, 0.1]]), 0, list(file), "log-odds", file)
+    letter = write(shares, labels={"job_a": "being a clerk"})
+    assert Page(letter.to_html()).within("li") == [
+        "has_car (on file: no)",
+        "has_phone (on file: yes)",
+        "being a clerk (on file: 0)",
+    ]
+
+
+def test_it_meets_the_duties_of_the_consumer_credit_directive():
+    text = prose(write())
+    for duty in ["automated processing", "clear explanation", "point of view", "debt advice"]:
+        assert duty in text
+    assert "debt advice from: the town hall" in prose(write(debt_advice="the town hall"))
 
 
 def test_own_groups_and_labels():
@@ -129,11 +153,12 @@ def test_another_client_with_the_same_risk_is_not_quoted():
         ({"threshold": "25%"}, ValueError, "Give 25% as 0.25"),
         ({"contact": " "}, ValueError, "contact must be some text"),
         ({"reasons": 0}, ValueError, "whole number"),
+        ({"least": 10}, ValueError, "least must lie"),
         ({"date": "today"}, TypeError, "datetime.date"),
         ({"groups": {"debts": ["LOANS"]}}, ValueError, "LOANS"),
         ({"scenario": {"PAY_0": -1}}, TypeError, "what_if"),
         ({"scenario": WhatIf({"AGE": (1, 2)}, 0.3, 0.1)}, ValueError, "same model and client"),
-        ({"explanation": pd.DataFrame()}, TypeError, "An Explanation is needed"),
+        ({"explanation": pd.DataFrame()}, TypeError, "type pandas.DataFrame"),
         ({"explanation": explained(scale="euros")}, ValueError, "one risk of default"),
         ({"explanation": explained()[[0, 0]]}, ValueError, "for one client"),
     ],

@@ -70,3 +70,48 @@ def test_a_blank_is_refused_and_logs_nothing(change, message):
     with pytest.raises(ValueError, match=message):
         log.record(**dict(topic="scale", choice="a", why="b", alternatives=["c"]) | change)
     assert log.entries == ()
+
+
+def test_a_saved_log_reopens_with_its_dates(tmp_path):
+    log = make_log(threshold=2 / 7, rows=100, weighted=False, note="Zoë\n<b>")
+    path = log.save(tmp_path / "log.json")
+    opened = DecisionLog.load(path)
+    assert repr(opened.entries) == repr(log.entries) and opened.to_html() == log.to_html()
+    opened.record("threshold", 0.4, why="Costs rose.", alternatives=[0.3])
+    assert len(DecisionLog.load(opened.save(path)).entries) == len(log.entries) + 1
+
+
+def test_saving_never_loses_an_entry_or_a_date(tmp_path):
+    path = tmp_path / "log.json"
+    path.write_bytes(VERSION_1)
+    log = DecisionLog.load(path)
+    assert log.latest("threshold").at == datetime(2026, 3, 1, 9, 30, tzinfo=UTC)
+    again = DecisionLog("loans")
+    again.record("threshold", 0.25, why="Costs.", alternatives=[0.5])
+    assert again.entries == log.entries
+    with pytest.raises(FileExistsError, match="DecisionLog.load"):
+        again.save(path)
+    assert path.read_bytes() == VERSION_1
+
+
+VERSION_1 = b"""{"format": "coursekit decision log", "version": 1, "name": "loans", "entries": [
+{"topic": "threshold", "choice": 0.25, "why": "Costs.", "alternatives": ["0.5"],
+ "at": "2026-03-01T09:30:00Z"}]}"""
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (VERSION_1.replace(b'"version": 1', b'"version": 2'), "version 2 .* Update"),
+        (VERSION_1[:-20], "damaged"),
+        (VERSION_1.replace(b":00Z", b":00"), "damaged"),
+        (b"# Decision log: loans", "not a decision log"),
+    ],
+)
+def test_another_file_is_neither_opened_nor_replaced(tmp_path, content, cause):
+    path = tmp_path / "log.json"
+    path.write_bytes(content)
+    for action in (DecisionLog.load, make_log().save):
+        with pytest.raises(ValueError, match=cause):
+            action(path)
+    assert path.read_bytes() == content

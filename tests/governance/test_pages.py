@@ -56,7 +56,7 @@ def test_text_in_a_letter(text):
     for page in pages(letter):
         assert page.within("li") == [text]
         assert f"Dear {text}," in page.within("p")
-        assert page.within("p")[-3].endswith(f"contact: {text}")
+        assert page.within("p")[-4].endswith(f"contact: {text}")
         assert page.within("p")[-1] == text
 
 

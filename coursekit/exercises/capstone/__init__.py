@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from coursekit.exercises.capstone import building, examining
-from coursekit.exercises.law.documents import CARD, LETTER
+from coursekit.exercises.capstone import audit, building, champion, explanation, finding, segments
+from coursekit.exercises.law.card import CARD
+from coursekit.exercises.law.letter import LETTER
 
+STEPS = [building, champion, explanation, audit, finding, segments]
 EXERCISES = [
-    *building.EXERCISES,
-    *examining.EXERCISES,
+    *(exercise for step in STEPS for exercise in step.EXERCISES),
     replace(CARD, id="capstone.card"),
     replace(LETTER, id="capstone.letter"),
 ]

@@ -29,15 +29,36 @@ def _read_routes(result: Any, scores: Floats, *_: float) -> Parts:
     words = [str(word) for word in words]
     if {"accep", "refus"} & set(words):
         raise Unreadable(
-            f"{show(words)}: an array of strings cuts them to the length of its first contents. "
-            "Use a list, or dtype=object"
+            message(
+                "It returns {words}: an array of strings cuts them to the length of its first "
+                "contents. Use a list, or dtype=object.",
+                words=show(words),
+            )
         )
     if not set(words) <= set(ROUTES):
-        raise Unreadable(f"{show(result)}, where each score needs one of {', '.join(ROUTES)}")
-    if len(words) != len(scores):
         raise Unreadable(
-            f"{len(words)} word(s) for {len(scores)} scores. Does every score, even a NaN, add "
-            "one before the function returns?"
+            message(
+                "It returns {result}, where each score needs one of: {routes}.",
+                result=show(result),
+                routes=ROUTES,
+            )
+        )
+    counts = {"words": len(words), "scores": len(scores)}
+    if len(words) > len(scores):
+        raise Unreadable(
+            message(
+                "There are more words than scores: {words} for {scores}. Can one score meet two of "
+                "your conditions, and add a word for each?",
+                **counts,
+            )
+        )
+    if len(words) < len(scores):
+        raise Unreadable(
+            message(
+                "There are fewer words than scores: {words} for {scores}. Does every score, even a "
+                "NaN, add one before the function returns?",
+                **counts,
+            )
         )
     codes = np.array([ROUTES.index(word) for word in words], dtype=float)
     return {"routes (0 accept, 1 refer, 2 refuse)": codes}
@@ -109,7 +130,12 @@ def _record_with(**changes: Callable[..., Any]) -> Callable[..., Any]:
 
 def _read_record(result: Any, inputs: dict[str, float], *_: Any) -> Parts:
     if not isinstance(result, Mapping) or not isinstance(result.get("inputs"), Mapping):
-        raise Unreadable(f'{show(result)}, where a dict is expected, with a dict under "inputs"')
+        raise Unreadable(
+            message(
+                'It returns {result}, where a dict is expected, with a dict under "inputs".',
+                result=show(result),
+            )
+        )
     return {
         **keyed(["score", "low", "high", "version", "automatic"])(result),
         **keyed(list(inputs))(result["inputs"]),
@@ -212,9 +238,16 @@ def _ranked_by(size: Callable[[Floats], float], floor: float = 0, sign: int = -1
 def _read_reasons(result: Any, shares: Shares, groups: Groups, k: int) -> Parts:
     names = [str(name) for name in result] if np.iterable(result) else [""]
     if not set(names) <= set(groups) or len(set(names)) < len(names):
-        raise Unreadable(f"{show(result)}, where a list of different group names is expected")
+        raise Unreadable(
+            message(
+                "It returns {result}, where a list of different group names is expected.",
+                result=show(result),
+            )
+        )
     if isinstance(result, set | frozenset):
-        raise Unreadable("a set, which has no order. Return a list, strongest first")
+        raise Unreadable(
+            message("It returns a set, which has no order. Return a list, strongest first.")
+        )
     places = {name: place for place, name in enumerate(names, start=1)}
     label = f"places of {', '.join(groups)} (0 if not listed)"
     return {label: np.array([places.get(group, 0) for group in groups], dtype=float)}

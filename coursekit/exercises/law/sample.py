@@ -57,6 +57,11 @@ def but(**parts: Any) -> dict[str, Any]:
     return project() | parts
 
 
+def altered(**changes: Any) -> dict[str, Any]:
+    """The project, with each named part passed through a function."""
+    return but(**{name: change(project()[name]) for name, change in changes.items()})
+
+
 def audit(model: str = "model", rows: str = "test", **changes: Any) -> Any:
     X, y = project()[f"X_{rows}"], project()[f"y_{rows}"]
     settings = {"criterion": CHOICES[0], "threshold": CHOICES[1], **changes}
@@ -73,7 +78,12 @@ def card(**changes: Any) -> ModelCard:
 
 def letter(model: str = "model", **changes: Any) -> Letter:
     fitted, X = project()[model], project()["X_test"]
-    row = X.iloc[[default_risk(fitted, X).argmax()]]
+    return letter_to(X.iloc[[default_risk(fitted, X).argmax()]], fitted, **changes)
+
+
+def letter_to(row: Any, model: Any, **changes: Any) -> Letter:
     options: dict[str, Any] = {"client": "client", "lender": "Bank", "contact": "the branch"}
-    options |= {"threshold": CHOICES[1], "scenario": what_if(fitted, row, {"PAY_0": -1})}
-    return refusal_letter(explain.TreeExplainer(fitted)(row), **(options | changes))
+    options |= {"threshold": CHOICES[1]} | changes
+    if "scenario" not in options:
+        options["scenario"] = what_if(model, row, {"PAY_0": -1})
+    return refusal_letter(explain.TreeExplainer(model)(row), **options)

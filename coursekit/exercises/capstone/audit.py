@@ -1,0 +1,136 @@
+"""The audit: of the test rows, between the right groups, and run as the log says."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coursekit.checking import Flaw, Inspection, Mistake
+from coursekit.datasets import load_credit
+from coursekit.exercises.law import sample
+from coursekit.exercises.law.project import (
+    FEMALE,
+    MALE,
+    Answer,
+    expect,
+    is_own,
+    same_split,
+    table_of,
+)
+from coursekit.fairness.groups import as_groups
+from coursekit.governance import Audit, audit_model
+from coursekit.governance.departures import audit_matches, logged_afterwards
+from coursekit.messages import message
+
+MEN = {"m", "man", "men", "male", "males", "homme", "hommes"}
+WOMEN = {"f", "w", "woman", "women", "female", "females", "femme", "femmes"}
+LONG_AGO = datetime(2005, 10, 1, tzinfo=UTC)
+
+
+def inspect_audit(answer: Answer) -> None:
+    audit, table = expect(answer["audit"], Audit), table_of(answer)
+    if audit.X is None:
+        raise Flaw(message("Use audit_model, which keeps the rows."), "not_test_rows")
+    if not audit.X.index.sort_values().equals(answer["X_test"].index.sort_values()):
+        raise Flaw(message("Its rows number {n:,}.", n=len(audit.X)), "not_test_rows")
+    if not audit.is_of(answer["model"]):
+        raise Flaw(message("If you have refitted the model, run the audit again."), "other_model")
+    for match in audit_matches(audit, answer["log"]):
+        if not match.agrees:
+            raise Flaw(match.departure, "strays_from_log")
+    if late := list(logged_afterwards(audit, answer["log"])):
+        raise Flaw(late, "logged_afterwards")
+    if not audit.X.index.isin(table.data.index).all() or not np.array_equal(
+        audit.defaulted, table.defaulted.loc[audit.X.index]
+    ):
+        raise Flaw(
+            message(
+                "The audit's defaults are not those of its rows. Pass y_test with X_test, and if "
+                "you give positive=, name the label that means default."
+            )
+        )
+    _inspect_groups(audit, table.data.loc[audit.X.index, table.protected], is_own(answer))
+
+
+def _inspect_groups(audit: Audit, protected: pd.Series, is_own: bool) -> None:
+    """Groups may have any names, so they are recognised by their clients."""
+    right = as_groups(protected)
+    if not same_split(audit.groups, right):
+        said = message(
+            "It should compare the groups of `{column}`. Its own are: {groups}.",
+            column=protected.name,
+            groups=audit.groups.categories[:6],
+        )
+        raise Flaw(said, "other_groups")
+    meant = right if is_own else right.map({MALE: "men", FEMALE: "women"}, na_action=None)
+    known = {_meaning(group) for group in meant.categories if isinstance(group, str)}
+    for name, group, value in dict.fromkeys(zip(audit.groups, meant, right, strict=True)):
+        if _meaning(name) in known - {_meaning(group)}:
+            said = message(
+                "Your group {name} holds the clients with {column} = {value}.",
+                name=repr(name),
+                column=protected.name,
+                value=value,
+            )
+            raise Flaw(said, "swapped")
+
+
+def _meaning(group: Any) -> str:
+    name = str(group).casefold()
+    return "men" if name in MEN else "women" if name in WOMEN else name
+
+
+def _grouped(groups: pd.Series) -> dict[str, Any]:
+    project, log = sample.project(), sample.project()["log"]
+    X, y = project["X_test"], project["y_test"]
+    settings = {topic: log[topic] for topic in ("criterion", "threshold")}
+    return sample.but(audit=audit_model(project["model"], X, y, groups[X.index], **settings))
+
+
+AUDIT = Inspection(
+    id="capstone.audit",
+    inspect=inspect_audit,
+    reference=lambda: sample.but(audit=sample.audit()),
+    hints=[
+        'For the credit data, the groups are `credit.loc[X_test.index, "SEX"]`, mapped to names if '
+        "you like.",
+        'Pass `criterion=log["criterion"]` and `threshold=log["threshold"]`.',
+    ],
+    mistakes=[
+        Mistake(
+            "not_test_rows",
+            lambda: sample.but(audit=sample.audit(rows="train")),
+            "the audit is not of the test set. Use all of X_test, and nothing else.",
+        ),
+        Mistake(
+            "other_model",
+            lambda: sample.but(audit=sample.audit("other_model")),
+            "the audited scores are not this model's.",
+        ),
+        Mistake(
+            "strays_from_log",
+            lambda: sample.but(audit=sample.audit(threshold=0.5)),
+            "the audit does not use what you committed to. Read its settings from the log.",
+        ),
+        Mistake(
+            "logged_afterwards",
+            lambda: sample.but(audit=replace(sample.audit(), at=LONG_AGO)),
+            "the log is younger than the audit. If you only ran its cell again, run this one too.",
+        ),
+        Mistake(
+            "other_groups",
+            lambda: _grouped(load_credit()["MARRIAGE"]),
+            "the groups are not those of the clients in X_test. Look each client's group up in "
+            "the whole table by index, not by position.",
+        ),
+        Mistake(
+            "swapped",
+            lambda: _grouped(load_credit()["SEX"].map({MALE: "women", FEMALE: "men"})),
+            "the two names are the wrong way round, which reverses every gap.",
+        ),
+    ],
+)
+
+EXERCISES = [AUDIT]

@@ -1,0 +1,118 @@
+"""The segments: k-means on the test clients' first principal components."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from coursekit.checking import Flaw, Inspection, Mistake
+from coursekit.exercises.law import sample
+from coursekit.exercises.law.project import Answer
+from coursekit.kmeans import assign, kmeans, update
+from coursekit.messages import message
+from coursekit.pca import pca
+from coursekit.validation import Floats, table
+
+MOST_SEGMENTS = 8
+
+
+def _right_points(answer: Answer, standardise: bool) -> Iterator[Floats]:
+    """X_test on its own components or on X_train's, for each fair way of choosing its columns."""
+    choices = product(["X_test", "X_train"], [["number"], ["number", "bool"]], [False, True])
+    for fitted_on, kinds, fills_gaps in choices:
+        X = answer["X_test"].select_dtypes(kinds).astype(float)
+        fitted = answer[fitted_on][X.columns].astype(float)
+        if fills_gaps:
+            X, fitted = X.fillna(fitted.median()), fitted.fillna(fitted.median())
+        X = X.dropna(axis=1)
+        if not X.empty and fitted[X.columns].notna().all(axis=None):
+            yield np.asarray(pca(fitted[X.columns], standardise=standardise).project(X))
+
+
+def inspect_segments(answer: Answer) -> None:
+    X, points = answer["X_test"], table(answer["points"], "points")
+    if np.ndim(answer["segments"]) == 0:
+        said = message(
+            "segments is of type {type}. Take the labels out of it, one for each client.",
+            type=type(answer["segments"]).__name__,
+        )
+        raise Flaw(said)
+    names, labels = np.unique(np.asarray(answer["segments"]), return_inverse=True)
+    kept = points.shape[1]
+    if len(points) != len(X) or labels.shape != (len(X),) or not 2 <= kept <= X.shape[1]:
+        said = message(
+            "points has shape {points} and segments {segments}. Give each of the {n:,} test "
+            "clients a row of two or more coordinates, and one label.",
+            points=str(points.shape),
+            segments=str(labels.shape),
+            n=len(X),
+        )
+        raise Flaw(said)
+    if not _are_right(points, answer, standardise=True):
+        if _are_right(points, answer, standardise=False):
+            said = message(
+                "Your first coordinate has variance {variance:.3g}.", variance=points[:, 0].var()
+            )
+            raise Flaw(said, "raw_columns")
+        raise Flaw(
+            message(
+                "points are not the first coordinates of a PCA of X_test, standardised. Use every "
+                "numeric column, and leave out those with missing values, or fill them with the "
+                "median."
+            )
+        )
+    if not 2 <= len(names) <= MOST_SEGMENTS:
+        raise Flaw(
+            message(
+                "Segments found: {n}. Make between 2 and {most}.", n=len(names), most=MOST_SEGMENTS
+            )
+        )
+    centres = update(points, labels, np.zeros((len(names), kept)))
+    # Not all: scikit-learn stops a little before the last points have settled.
+    if (astray := np.mean(assign(points, centres) != labels)) > 0.01:
+        said = message("{share:.1%} of clients are nearer to another segment's mean.", share=astray)
+        raise Flaw(said, "not_kmeans")
+
+
+def _are_right(points: Floats, answer: Answer, standardise: bool) -> bool:
+    kept, n = points.shape[1], len(points)
+    # Signs are free, and so is the divisor, n or n - 1.
+    return any(
+        np.allclose(np.abs(points), np.abs(right[:, :kept]), rtol=1e-3 + 1 / n, atol=1e-3)
+        for right in _right_points(answer, standardise)
+        if right.shape[1] >= kept
+    )
+
+
+def _segmented(standardise: bool = True, on_points: bool = True) -> dict[str, Any]:
+    X = sample.project()["X_test"]
+    points = pca(X, standardise=standardise).scores[:, :3]
+    return sample.but(
+        points=points, segments=kmeans(points if on_points else X, 3, restarts=1).labels
+    )
+
+
+SEGMENTS = Inspection(
+    id="capstone.segments",
+    inspect=inspect_segments,
+    reference=_segmented,
+    hints=[
+        "`pca(...).scores` has a column per component: keep the first few.",
+        "`kmeans(points, k).labels` gives each client's segment.",
+    ],
+    mistakes=[
+        Mistake(
+            "raw_columns",
+            lambda: _segmented(standardise=False),
+            "the columns kept their units, so amounts of money drown delays and ages.",
+        ),
+        Mistake(
+            "not_kmeans",
+            lambda: _segmented(on_points=False),
+            "these labels are not where k-means ends on `points`. Did it run on other columns?",
+        ),
+    ],
+)
+
+EXERCISES = [SEGMENTS]

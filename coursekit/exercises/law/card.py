@@ -1,0 +1,47 @@
+"""The model card. The capstone holds the student's own to the same standard."""
+
+from coursekit.checking import Flaw, Inspection, Mistake
+from coursekit.exercises.law import sample
+from coursekit.exercises.law.project import Answer, expect, positive_of
+from coursekit.governance import ModelCard
+from coursekit.governance.sections import unwritten
+from coursekit.messages import message
+
+
+def inspect_card(answer: Answer) -> None:
+    card = expect(answer["card"], ModelCard)
+    if lacks := card.unsupported():
+        raise Flaw(lacks, "lacks_evidence")
+    if not all(audit.is_of(answer["model"], positive_of(answer)) for audit in card.audits.values()):
+        raise Flaw(message("Build it again, with a fresh audit and explanation."), "other_model")
+    if lacks := list(unwritten(card.judgements)):
+        raise Flaw(lacks, "lacks_judgement")
+
+
+CARD = Inspection(
+    id="law.card",
+    inspect=inspect_card,
+    reference=lambda: sample.but(card=sample.card()),
+    hints=[
+        "`card.missing()` lists what is still to do.",
+        "A card needs `audit`, `explanation` and `log`, and in `judgements` a text of ten words "
+        "or more for each of the nine sections.",
+    ],
+    mistakes=[
+        Mistake(
+            "lacks_evidence",
+            lambda: sample.but(card=sample.card(audit=None)),
+            "the card's evidence is incomplete, or does not belong together.",
+        ),
+        Mistake(
+            "other_model",
+            lambda: sample.but(card=sample.card(), model=sample.project()["other_model"]),
+            "the card describes another model than the one in use.",
+        ),
+        Mistake(
+            "lacks_judgement",
+            lambda: sample.but(card=sample.card(judgements={})),
+            "the figures are there, but a card also says what its author makes of them.",
+        ),
+    ],
+)

@@ -1,0 +1,212 @@
+"""The letter. The capstone holds the student's own to the same standard."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coursekit.checking import Flaw, Inspection, Mistake
+from coursekit.datasets import FEATURE_GROUPS, FEATURE_LABELS
+from coursekit.exercises.law import sample
+from coursekit.exercises.law.project import Answer, expect, is_own, positive_of, table_of
+from coursekit.governance import Letter, WhatIf, what_if
+from coursekit.governance.derived import numbered_series, stale_columns
+from coursekit.governance.risk import TOLERANCE, not_adding_up, scores_of
+from coursekit.governance.scenario import added_to_credit_data, same_value
+from coursekit.messages import message
+
+MOST_MONTHS_ALONE = 3
+CORRELATED = 0.3
+CODE = re.compile(r"_|[A-Za-z]\d|[a-z][A-Z]|[a-z]\.[a-z]|^[^a-z]+$")  # as no plain name looks
+PERSONAL = re.compile(
+    r"(^|[\W_])([aâ]ge|birth|sexe?|gender|marriage|marital|race|ethnic\w*|nationality|religion)"
+    r"([\W_]|$)",
+    re.IGNORECASE,
+)
+
+
+def inspect_letter(answer: Answer) -> None:
+    letter, logged = expect(answer["letter"], Letter), answer["log"]["threshold"]
+    if fault := not_adding_up(letter.explanation, answer["model"], positive_of(answer)):
+        columns = answer["X_train"].columns if is_own(answer) and "X_train" in answer else []
+        features = letter.explanation.feature_names
+        groups = {*FEATURE_GROUPS, *letter.groups}.difference(columns)
+        if grouped := [name for name in features if name in groups]:
+            said = message("Its features include: {names}.", names=grouped[:3])
+            raise Flaw(said, "already_grouped")
+        raise Flaw(fault, "other_model")
+    if not same_value(letter.threshold, logged):
+        said = message(
+            "The letter says {used}, and the log {logged}.", used=letter.threshold, logged=logged
+        )
+        raise Flaw(said, "other_threshold")
+    _inspect_wording(letter, answer)
+    if letter.scenario is None:
+        raise Flaw(message("Pass the result of what_if as `scenario`."), "no_scenario")
+    _inspect_scenario(letter.scenario, pd.DataFrame(letter.explanation.data), answer)
+
+
+def _inspect_wording(letter: Letter, answer: Answer) -> None:
+    features = letter.explanation.feature_names
+    if is_own(answer):
+        changed = [*letter.scenario.changes, *letter.scenario.rebuilt] if letter.scenario else []
+        named = [*letter.considered, *(letter.labels.get(name, name) for name in changed)]
+        codes = [name for name in named if name in features and CODE.search(name)]
+        series = _correlated_series(table_of(answer).data)
+    else:
+        codes = [name for name in letter.considered if name in FEATURE_LABELS]
+        series = [names for names in FEATURE_GROUPS.values() if len(names) > 1]
+    if codes:
+        raise Flaw(
+            message("It names {names}.", names=list(dict.fromkeys(codes))[:4]), "column_names"
+        )
+    alone = set(features).difference(*letter.groups.values())
+    months = [name for names in series for name in names if name in alone]
+    if len(months) > MOST_MONTHS_ALONE:
+        raise Flaw(message("Among those left alone: {names}.", names=months[:6]), "ungrouped")
+
+
+def _correlated_series(data: pd.DataFrame) -> list[list[Any]]:
+    """Columns such as bill_1, bill_2 and bill_3, unless they are merely numbered."""
+    numbers = data.select_dtypes("number")
+    return [
+        names
+        for names in numbered_series(numbers.columns)
+        if np.diag(numbers[names].corr("spearman"), k=1).mean() > CORRELATED
+    ]
+
+
+def _inspect_scenario(scenario: WhatIf, row: pd.DataFrame, answer: Answer) -> None:
+    personal = table_of(answer).personal if is_own(answer) else []
+    if fixed := [n for n in scenario.changes if n in personal or PERSONAL.search(str(n))]:
+        raise Flaw(message("It changes {names}.", names=fixed), "personal_scenario")
+    if all(same_value(*values) for values in scenario.changes.values()):
+        raise Flaw(message("The values tried are those already on file."), "no_scenario")
+    other = scenario.applied_to(row)
+    after = scores_of(answer["model"], other, positive_of(answer))
+    if after is None or abs(after[0] - scenario.after) > TOLERANCE:
+        raise Flaw(message("The scenario's result is not this model's."), "other_model")
+    if stale := _stale(scenario, row, other, answer.get("X_train", scenario.clients)):
+        raise Flaw(
+            message("It breaks a rule that every client obeys, in: {names}.", names=stale),
+            "stale_column",
+        )
+    if scenario.after > scenario.before + TOLERANCE:
+        said = message(
+            "The risk goes from {before:.2%} to {after:.2%}.",
+            before=scenario.before,
+            after=scenario.after,
+        )
+        raise Flaw(said, "worse_scenario")
+
+
+def _stale(scenario: WhatIf, row: pd.DataFrame, other: pd.DataFrame, clients: Any) -> list[Any]:
+    if isinstance(clients, pd.DataFrame) and set(row) <= set(clients):
+        return stale_columns(clients, row, other)
+    # With no other clients to go by, an added column may still equal a summary of her months.
+    groups = [names for names in FEATURE_GROUPS.values() if set(names) <= set(row)]
+    summaries = [
+        (row[names].iloc[0].agg(how), other[names].iloc[0].agg(how))
+        for names in groups
+        for how in ("max", "min", "sum", "mean")
+    ]
+    return [
+        name
+        for name in added_to_credit_data(row)
+        if (now := [new for old, new in summaries if same_value(old, row[name].iloc[0])])
+        and not any(same_value(new, other[name].iloc[0]) for new in now)
+    ]
+
+
+def _trying(change: dict[str, Any]) -> dict[str, Any]:
+    letter = sample.letter()
+    scenario = what_if(sample.project()["model"], letter.explanation.data, change)
+    return sample.but(letter=replace(letter, scenario=scenario))
+
+
+def _grouped_first() -> Letter:
+    letter = sample.letter()
+    return replace(letter, explanation=letter.explanation.grouped(FEATURE_GROUPS))
+
+
+def _with_a_total_left_behind() -> dict[str, Any]:
+    project, delays = sample.project(), FEATURE_GROUPS["payment delays"]
+    X = project["X_train"].assign(total=lambda X: X[delays].sum(axis=1))
+    model, row = sample.tree(X, project["y_train"]), X.nlargest(1, "total")
+    scenario = what_if(model, row, {"PAY_0": -1}, derived={})
+    return sample.but(
+        X_train=X, model=model, letter=sample.letter_to(row, model, scenario=scenario)
+    )
+
+
+def _paying_later() -> dict[str, Any]:
+    model, X = sample.project()["model"], sample.project()["X_test"]
+    before, after = (model.predict_proba(rows)[:, 1] for rows in (X, X.assign(PAY_0=3)))
+    row = X[(before >= sample.CHOICES[1]) & (after > before)].head(1)
+    return sample.but(
+        letter=sample.letter_to(row, model, scenario=what_if(model, row, {"PAY_0": 3}))
+    )
+
+
+LETTER = Inspection(
+    id="law.letter",
+    inspect=inspect_letter,
+    reference=lambda: sample.but(letter=sample.letter()),
+    hints=[
+        "Explain the client's row alone: call your explainer on `row`, a table of one row.",
+        '`what_if(model, row, {"PAY_0": -1})` scores the file with the last bill paid on time.',
+    ],
+    mistakes=[
+        Mistake(
+            "other_model",
+            lambda: sample.but(letter=sample.letter("other_model")),
+            "the letter explains another model than the one that decided. The client is owed the "
+            "procedure that was really applied.",
+        ),
+        Mistake(
+            "already_grouped",
+            lambda: sample.but(letter=_grouped_first()),
+            "a grouped explanation no longer holds the client's file, so it cannot be checked "
+            "against the model. Pass it ungrouped: the letter does the grouping.",
+        ),
+        Mistake(
+            "other_threshold",
+            lambda: sample.but(letter=sample.letter(threshold=0.1)),
+            "the letter quotes a threshold that is not the lender's. Read it from the log.",
+        ),
+        Mistake(
+            "column_names",
+            lambda: sample.but(letter=sample.letter(groups={}, labels={})),
+            "a client cannot read column names. Give the features groups or plain labels.",
+        ),
+        Mistake(
+            "ungrouped",
+            lambda: sample.but(letter=sample.letter(groups={})),
+            "each month is a reason of its own, though correlated months trade shares. Group them.",
+        ),
+        Mistake(
+            "no_scenario",
+            lambda: sample.but(letter=sample.letter(scenario=None)),
+            "the letter does not say how other data would have changed the result.",
+        ),
+        Mistake(
+            "personal_scenario",
+            lambda: _trying({"AGE": 20}),
+            "the scenario asks the client to be someone else. Try something they could act on.",
+        ),
+        Mistake(
+            "stale_column",
+            _with_a_total_left_behind,
+            "the scenario is a file that cannot exist: a column no longer follows from those it is "
+            "made of. Change those, and give what_if the formula as `derived`.",
+        ),
+        Mistake(
+            "worse_scenario",
+            _paying_later,
+            "the scenario raises the client's risk, so it shows her nothing to aim for. Try a "
+            "change that helps.",
+        ),
+    ],
+)

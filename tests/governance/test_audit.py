@@ -1,0 +1,130 @@
+"""Audits beyond one model, one attribute and equal weights, and how a card reports them."""
+
+from dataclasses import replace
+
+import lightgbm
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+from sklearn import metrics
+from sklearn.tree import DecisionTreeClassifier
+
+from coursekit.fairness import rate_gaps
+from coursekit.governance import ModelCard, audit_scores, compare_audits, what_if
+from tests.governance.lender import Page, bank, make_audit, make_card, make_log
+
+SETTINGS = {"criterion": "equalized odds", "threshold": 0.3}
+
+
+def test_columns_are_matched_by_name():
+    b = bank()
+    model = lightgbm.LGBMClassifier(n_estimators=5, n_jobs=1, verbose=-1).fit(b.X_train, b.y_train)
+    shuffled = b.X[b.X.columns[::-1]]
+    audit = make_audit(model=model, X=shuffled)
+    np.testing.assert_array_equal(audit.scores, model.predict_proba(b.X)[:, 1])
+    after = model.predict_proba(b.X[:1].assign(debt=2.0))[0, 1]
+    assert what_if(model, shuffled[:1], {"debt": 2.0}).after == after
+
+
+def test_scores_need_no_model():
+    b = bank()
+    words = b.y.map({1: "bad", 0: "good"})
+    audit = audit_scores(words, b.scores, {"region": b.region}, positive="bad", **SETTINGS)
+    pd.testing.assert_frame_equal(audit.gaps, make_audit().gaps)
+    card = ModelCard(name="a vendor's scores", audit=audit)
+    assert "No model: the scores cannot be traced to one." in card.missing()
+    assert f"{metrics.roc_auc_score(b.y, b.scores):.3f}" in card.to_markdown()
+    assert "Nothing ties" in make_card(audit=replace(audit, positive=None)).missing()[0]
+
+
+def test_a_float32_score_on_the_threshold_is_refused():
+    scores = np.float32([0.7, 0.7, 0.1, 0.1])
+    audit = audit_scores([1, 0, 1, 0], scores, list("aabb"), **SETTINGS | {"threshold": 0.7})
+    assert audit.refused.tolist() == [True, True, False, False]
+
+
+def test_weights_and_level_reach_every_figure_of_the_card():
+    b, weights = bank(), np.random.default_rng(0).lognormal(size=1000)
+    audit = make_audit(sample_weight=weights, confidence=0.9)
+    expected = rate_gaps(b.y, b.scores >= 0.3, b.region, sample_weight=weights, confidence=0.9)
+    pd.testing.assert_frame_equal(audit.gaps, expected)
+    page = Page(make_card(audit=audit).to_html())
+    auc = metrics.roc_auc_score(b.y, b.scores, sample_weight=weights)
+    tpr = metrics.recall_score(b.y, b.scores >= 0.3, sample_weight=weights)
+    assert page.rows_of("AUC")[0][0].startswith(f"{auc:.3f} ")
+    assert page.rows_of("TPR")[0][0].startswith(f"{tpr:.1%} ")
+    assert "90% intervals" in page.prose and "95%" not in page.prose and "weights" in page.prose
+
+
+def test_calibration_finds_the_group_whose_risk_is_understated():
+    rng = np.random.default_rng(0)
+    scores, groups = rng.uniform(0, 0.6, 20_000), rng.choice(["a", "b"], 20_000)
+    y = rng.random(20_000) < scores + 0.1 * (groups == "b")
+    audit = audit_scores(y, scores, groups, criterion="Calibration", threshold=0.3, margin=0.07)
+    assert audit.verdicts.to_dict() == {"a": "met", "b": "violated"}
+    page = Page(ModelCard(name="scores", audit=audit).to_html())
+    assert "calibration, from 99% intervals: met for a, violated for b." in page.prose
+
+
+def test_calibrated_scores_raise_few_false_alarms():
+    rng, groups = np.random.default_rng(0), np.arange(1000) % 2
+    verdicts = [
+        audit_scores(
+            rng.random(1000) < s, s, groups, criterion="calibration", threshold=0.3
+        ).verdicts
+        for s in rng.uniform(0.1, 0.6, (60, 1000))
+    ]
+    assert np.mean(np.array(verdicts) == "violated") < 0.1  # five bands at 95% would give 0.23
+
+
+def test_several_attributes_share_the_risk_of_a_false_alarm():
+    b, log = bank(), make_log()
+    audits = [make_audit(groups=b.region.rename("region")), make_audit(groups=b.X["delay"] > 0)]
+    card = make_card(audit=audits, log=log)
+    assert card.missing() == [] and list(card.reported) == ["region", "delay"]
+    # Two rates, for two other regions and one other kind of payer.
+    k, n, _, *ends = card.reported["region"].rates.loc["west", "fpr"]
+    assert ends == pytest.approx(binomtest(int(k), int(n)).proportion_ci(1 - 0.05 / 6, "wilson"))
+    page = Page(card.to_html())
+    assert page.within("h3")[:2] == ["region", "delay"]
+    assert "make 6 comparisons" in page.prose and "from 99.17% intervals" in page.prose
+    mixed = make_card(audit={"a": audits[0], "b": make_audit(threshold=0.5)}, log=log)
+    assert "differ in more than their groups" in mixed.missing()[0]
+
+
+def test_each_rate_has_its_own_verdict():
+    y, groups = np.arange(400) % 2, np.arange(400) // 200
+    scores = np.where((y == 1) | (groups == 1), 0.9, 0.1)
+    card = ModelCard(name="scores", audit=audit_scores(y, scores, groups, **SETTINGS))
+    page = Page(card.to_html())
+    assert [row[-1] for row in page.rows_of("1")[2:]] == ["inconclusive", "higher"]
+    assert "violated for 1." in page.prose
+
+
+def test_a_champion_against_a_challenger():
+    b, log = bank(), make_log()
+    stump = DecisionTreeClassifier(max_depth=1).fit(b.X_train, b.y_train)
+    champion, challenger = make_audit(), make_audit(model=stump, threshold=0.4)
+    comparison = compare_audits(champion, challenger, loss=3000, profit=1000)
+    scores = stump.predict_proba(b.X)[:, 1]
+    _, fp, fn, _ = metrics.confusion_matrix(b.y, scores >= 0.4).ravel()
+    assert comparison.cost["challenger"] == pytest.approx(3 * fn + fp)
+    assert comparison.auc["verdict"] == "lower"
+    assert compare_audits(champion, challenger).loss == pytest.approx(7 / 3)
+    card = make_card(audit=champion, comparison=comparison, log=log)
+    assert card.missing() == []
+    for document in (card, comparison):
+        page = Page(document.to_html())
+        assert page.rows_of("AUC")[-1][1] == f"{metrics.roc_auc_score(b.y, scores):.3f}"
+        assert page.rows_of("FPR, west minus north, in points")
+    stranger = replace(card, comparison=compare_audits(challenger, challenger))
+    assert "Neither side" in stranger.missing()[0]
+    for other in [
+        make_audit(X=b.X[::-1], y=b.y[::-1], groups=b.region[::-1]),
+        make_audit(X=b.X[1:], y=b.y[1:], groups=b.region[1:]),
+        make_audit(groups=b.X["delay"]),
+        make_audit(sample_weight=1 + b.y),
+    ]:
+        with pytest.raises(ValueError, match="not of the same clients"):
+            compare_audits(champion, other)
