@@ -5,7 +5,7 @@ import importlib
 import pytest
 
 from coursekit import exercises
-from coursekit.checking import Choice, Code, judge
+from coursekit.checking import Choice, Code, Inspection, judge
 from coursekit.teacher.release.proofs import SEEDS, failed_proofs
 
 ALL = [exercise for topic in exercises.topics() for exercise in exercises.of_topic(topic)]
@@ -24,6 +24,8 @@ def test_other_right_answers_pass(exercise):
     answers = right.get(exercise.id, [])
     assert len(answers) >= (2 if isinstance(exercise, Code) else 0)
     for answer in answers:
+        if isinstance(exercise, Inspection):  # costly, so the list holds what builds each
+            answer = answer()
         assert judge(exercise, answer).state == "right"
         for seed in SEEDS if isinstance(exercise, Code) else []:
             assert exercise.judge(answer, f"{exercise.id} {seed}").state == "right"

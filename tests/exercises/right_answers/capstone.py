@@ -1,3 +1,7 @@
-"""The capstone's right answers are whole projects: see tests/governance/test_capstone.py."""
+"""A right answer to each step: a scorecard on a made-up table, built only when it is judged."""
 
-RIGHT = {}
+from tests.governance.own import project
+
+STEPS = ["split", "champion", "explanation", "audit", "finding", "segments", "card", "letter"]
+RIGHT = {f"capstone.{step}": [project] for step in STEPS}
+RIGHT["capstone.log"] = [lambda: project()["log"]]

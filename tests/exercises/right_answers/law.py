@@ -4,6 +4,10 @@ import math
 
 import pandas as pd
 
+from coursekit.exercises.law import sample
+from coursekit.governance import what_if
+from tests.governance.lender import bank, make_card
+
 
 def route_by_loop(scores, low, high):
     return [
@@ -48,7 +52,26 @@ def reasons_by_pairs(shares, groups, k):
     return tuple(group for total, group in pairs[::-1][:k] if total > 0)
 
 
+def letter_with_two_changes():
+    model, X = (sample.project()[name] for name in ("model", "X_test"))
+    row = X[X["PAY_0"] == 3].head(1)
+    scenario = what_if(model, row, {"PAY_0": 0, "PAY_AMT1": 5000}, clients=X)
+    letter = sample.letter_to(row, model, scenario=scenario, reasons=1, debt_advice="the town hall")
+    return {"letter": letter, "model": model, "log": sample.log()}
+
+
 RIGHT = {
+    "law.high_risk": [dict(e="Outside", d="high risk", c="EXCEPTED", b="outside", a="High_risk")],
+    "law.fine": [{"small": max(20, 0.04 * 300), "large": 0.04 * 2000}, (20.0, 80.0)],
+    "law.evidence": [
+        pd.Series(
+            ["Decision log", "Group audit", "Model card", "Log record", "Model card"]
+            + ["Referral band", "Metrics with intervals", "Group audit", "Letter"],
+            [f"Art. {number}" for number in (9, 10, 11, 12, 13, 14, 15, 27, 86)],
+        )
+    ],
+    "law.card": [lambda: {"card": make_card(), "model": bank().model}],
+    "law.letter": [letter_with_two_changes],
     "law.route": [route_by_loop, route_by_masks],
     "law.log_record": [record_by_route, record_with_extras],
     "law.reasons": [reasons_by_pandas, reasons_by_pairs],
