@@ -1,5 +1,6 @@
 """What each SHAP plot draws is what the explanation holds."""
 
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -61,14 +62,39 @@ def test_bars_take_the_size_before_the_mean():
 def test_beeswarm_draws_every_row_of_a_small_table_in_its_own_colour():
     ax = plots.beeswarm(SMALL)
     assert row_names(ax) == ["delay", "age", "limit", "city"]
-    colours = ax.collections[-1].get_array().filled(-1)
-    drawn = sorted((round(y), x, c) for (x, y), c in zip(dots(ax), colours, strict=True))
+    ranked, cities = ax.collections[-2:]
+    places, colours = ranked.get_offsets().data, ranked.get_array().filled(-1)
+    drawn = sorted((round(y), x, c) for (x, y), c in zip(places, colours, strict=True))
     assert drawn == [
         *[(0, -1, 0), (0, -1, 0), (0, 2, 1)],
         *[(1, -0.75, 1), (1, 0.25, 0), (1, 0.5, 0.5)],
         *[(2, -0.25, 1), (2, 0.5, 0), (2, 0.75, -1)],
-        *[(3, -0.125, -1), (3, 0, -1), (3, 0, -1)],
     ]
+    taipei = next(text for text in ax.texts if text.get_text() == "Taipei")
+    alike = (cities.get_facecolors() == to_rgba(taipei.get_color())).all(axis=1)
+    assert cities.get_offsets()[alike, 0].tolist() == [taipei.get_position()[0]] == [-0.125]
+
+
+def test_a_gap_shows_as_missing_and_a_group_shows_no_value():
+    ax = plots.waterfall(SMALL.grouped({"both": ["age", "delay"]})[1])
+    assert row_names(ax)[1:-1] == ["both", "limit = missing", "city = Tainan"]
+
+
+def test_clusters_in_a_series_must_carry_the_rows_index():
+    clusters = pd.Series(["safe", "safe", "risky"], SMALL.data.index)
+    assert texts(plots.explanation_clusters(SMALL, clusters))[-6:-2] == ["safe", "risky", "2", "1"]
+    with pytest.raises(ValueError, match="index of clusters differs"):
+        plots.explanation_clusters(SMALL, clusters[::-1])
+
+
+def test_the_heatmap_makes_no_copy_of_the_interactions():
+    many = Explanation(np.ones((20_000, 23)), 0, list("abcdefghijklmnopqrstuvw"), "points")
+    matrices = np.broadcast_to(-np.ones((23, 23)), (20_000, 23, 23))
+    tracemalloc.start()
+    ax = plots.interaction_heatmap(many, matrices, max_features=2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert texts(ax)[0] == "2.00" and peak < matrices.nbytes / 4
 
 
 def test_a_thinned_beeswarm_keeps_its_outlier_its_shape_and_its_mix_of_colours():

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
+from coursekit.explain import Explanation
 from coursekit.plots import explanations as plots
 from tests.plots.drawn import SMALL, assert_readable, awkward, label_boxes
 
@@ -44,6 +46,24 @@ def test_dependence_reads_any_kind_of_column(feature, colour):
     ax = plots.dependence(many, names[feature], colour_by=names[colour])
     assert np.isfinite(ax.collections[-1].get_offsets()).sum() == 2 * len(many)
     assert_readable(ax.figure)
+
+
+@pytest.mark.parametrize("features", [1, 2, 3, 4, 5])
+def test_a_short_beeswarm_has_room_for_its_colour_bar(features):
+    many = awkward()
+    data = many.data.iloc[:, [0, 3, 5, 6, 7][:features]].set_axis(list("abcde")[:features], axis=1)
+    few = replace(many, values=many.values[:, :features], feature_names=list(data), data=data)
+    assert_readable(plots.beeswarm(few).figure)
+
+
+@pytest.mark.parametrize("name", ["waterfall", "force", "compare", "beeswarm", "dependence"])
+def test_raw_text_shows(name):
+    history = ["delay in paying off", "all credits at this bank paid back duly"]
+    data = pd.DataFrame({"history": history * 9, "age": range(18)})
+    shares = np.column_stack([[1, -0.4] * 9, np.linspace(-0.2, 0.2, 18)])
+    figure = CALLS[name](Explanation(shares, 0, list(data), "log-odds", data)).figure
+    assert any(history[0] in " ".join(text.split()) for text, _ in label_boxes(figure))
+    assert_readable(figure)
 
 
 @every_plot

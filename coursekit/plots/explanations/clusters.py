@@ -34,7 +34,7 @@ def explanation_clusters(
             f"clusters has shape {np.shape(clusters)}, for {len(shares):,} rows. Give a label per "
             "row, such as those that k-means finds in explanation.values."
         )
-    groups = pd.DataFrame(shares).groupby(np.asarray(clusters), dropna=False)
+    groups = pd.DataFrame(shares).groupby(explanation.per_row(clusters, "clusters"), dropna=False)
     if groups.ngroups > MOST_CLUSTERS:
         raise ValueError(
             f"There are {groups.ngroups:,} clusters, and at most {MOST_CLUSTERS} can be read "

@@ -34,14 +34,14 @@ def number_format(shares: ArrayLike) -> Callable[..., str]:
     return write
 
 
-def value_text(value: Any) -> str:
+def value_text(value: Any, most: int = 28) -> str:
     if pd.isna(value):
         return "missing"
     if isinstance(value, Real) and not isinstance(value, bool):
         number = float(value)
         text = f"{number:,.0f}" if 1e3 <= abs(number) < 1e9 else f"{number:z.4g}"
         return text.replace("-", "\N{MINUS SIGN}")
-    return _shortened(str(value), 20)
+    return _shortened(str(value), most)
 
 
 def literal(text: str) -> str:
@@ -67,9 +67,16 @@ def label(text: object) -> str:
 def name_and_value(explanation: Explanation, feature: int) -> str:
     """The label of a feature in the explanation's first row. A group has no value to show."""
     name = explanation.feature_names[feature]
-    if explanation.data is None or pd.isna(value := explanation.data.iloc[0, feature]):
+    if not has_values(explanation, feature):
         return label(name)
-    return label(f"{name} = {value_text(value)}")
+    return label(
+        f"{name} = {value_text(pd.DataFrame(explanation.data).iloc[0, feature], 2 * LINE)}"
+    )
+
+
+def has_values(explanation: Explanation, feature: int) -> bool:
+    is_group = explanation.feature_names[feature] in explanation.groups
+    return explanation.data is not None and not is_group
 
 
 def others(rest: Sequence[int] | np.ndarray) -> str:

@@ -10,6 +10,7 @@ from coursekit.plots.explanations.colours import cells, colour_bar, write_in
 from coursekit.plots.explanations.selection import largest, shares_of
 from coursekit.validation import finite
 
+CELLS_AT_ONCE = 500_000
 MOST_NUMBERED = 12  # features; with more, a cell is too small for its number
 
 
@@ -26,14 +27,16 @@ def interaction_heatmap(
     main effects, is left out: it would take all the colour.
     """
     rows, features = shares_of(explanation).shape
-    matrices = finite(interactions, "interactions")
+    matrices = np.asarray(interactions)
     if matrices.shape != (rows, features, features):
         raise ValueError(
             f"interactions has shape {matrices.shape}, where the explanation needs "
             f"{(rows, features, features)}. Pass explainer.interactions(X) for the same rows, "
             "and [..., k] of it for output k."
         )
-    halves = np.abs(matrices).mean(axis=0)
+    # A piece at a time: the whole may fill most of the memory already.
+    pieces = np.array_split(matrices, min(rows, 1 + matrices.size // CELLS_AT_ONCE))
+    halves = np.sum([np.abs(finite(p, "interactions")).sum(axis=0) for p in pieces], axis=0) / rows
     strength = halves + halves.T
     np.fill_diagonal(strength, 0)
     shown, rest = largest(strength.max(axis=1), max_features)

@@ -18,7 +18,7 @@ def shares_of(explanation: Explanation, rows: int | None = None) -> Floats:
         kind = type(explanation)
         raise TypeError(
             f"This plot takes a coursekit Explanation, not a {kind.__module__}.{kind.__name__}. "
-            "Pass what TreeExplainer(model)(X) or kernel_shap returns."
+            "Make one with Explainer(model, background)(X), from coursekit.explain."
         )
     if explanation.values.ndim == 3:
         raise ValueError(

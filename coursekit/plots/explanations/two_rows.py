@@ -40,13 +40,18 @@ def compare(
         ax.barh(rows, lengths[side], 0.36, color=series_colour(side), label=legend)
         for rank, (row, length) in enumerate(zip(rows, lengths[side], strict=True)):
             text = write(length, "+")
-            if data is not None and rank < len(shown) and data.iloc[:, shown[rank]].notna().any():
+            if (
+                data is not None
+                and rank < len(shown)
+                and labels.has_values(explanation, shown[rank])
+            ):
                 text += f"  (value {labels.value_text(data.iloc[side, shown[rank]])})"
             labels.write_after(ax, labels.literal(text), max(length, 0), row)
     ax.vlines(0, -0.5, len(features), color=NEUTRAL, linewidth=0.8)
     low, high = min(lengths.min(), 0), max(lengths.max(), 0)
     span = high - low or 1.0
-    ax.set_xlim(low - 0.04 * span, high + 0.55 * span)
+    longest = max(len(note.get_text()) for note in ax.texts)
+    ax.set_xlim(low - 0.04 * span, high + max(0.55, (longest / 44) ** 2) * span)
     labels.caption(ax, "Why do these two predictions differ?", f"SHAP value ({explanation.scale})")
     # The legend gets an empty row of its own, above the bars.
     ax.set_ylim(top=-1.8)
