@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from coursekit.explain import schedule
+from coursekit.explain.batches import in_batches
 from coursekit.explain.explanation import Explanation
-from coursekit.explain.groves import plant
 from coursekit.explain.readers import read_model
 from coursekit.models.columns import Rows, align
 from coursekit.validation import Floats
@@ -35,19 +35,19 @@ class TreeExplainer:
         classes = np.asarray(getattr(model, "classes_", ()), dtype=object)
         is_binary = classes.shape == (2,) and len(self._ensemble.offset) == 1
         self._positive = classes[1] if is_binary and np.ndim(classes[1]) == 0 else None
-        self._groves, base = plant(self._ensemble)
+        self._batches, base = in_batches(self._ensemble)
         self._background = None if background is None else self._read_background(background)
-        for grove in self._groves:
+        for batch in self._batches:
             if self._background is None:
-                base[grove.output] += grove.mean_output(grove.fraction)
+                base[batch.output] += batch.mean_output(batch.fraction)
             else:
                 no_rows = self._background[:, :0].copy()
                 shares = np.empty((self._ensemble.n_features, 0))
-                base[grove.output] += grove.add_background(
+                base[batch.output] += batch.add_background(
                     self._background, no_rows, shares, NO_PAIRS
                 )
         self._base = base
-        self._edges = sum(len(grove.edges) for grove in self._groves)
+        self._edges = sum(len(batch.edges) for batch in self._batches)
 
     @property
     def base_value(self) -> Any:
@@ -115,14 +115,14 @@ class TreeExplainer:
         for output in range(outputs):
             shares = np.zeros((features, rows))
             pairs = np.zeros((features, features, rows)) if interactions else NO_PAIRS
-            for grove in self._groves:
-                if grove.output != output:
+            for batch in self._batches:
+                if batch.output != output:
                     continue
                 if self._background is None:
-                    grove.add_cover(columns, shares, pairs)
+                    batch.add_cover(columns, shares, pairs)
                 else:
-                    grove.add_background(self._background, columns, shares, pairs)
-                yield rows * len(grove.edges)
+                    batch.add_background(self._background, columns, shares, pairs)
+                yield rows * len(batch.edges)
             if interactions:
                 pairs = pairs + pairs.transpose(1, 0, 2)
                 pairs /= 2
@@ -132,6 +132,6 @@ class TreeExplainer:
     def _bytes_per_row(self, interactions: bool) -> int:
         """A generous count of the working memory that one row takes."""
         features = self._ensemble.n_features
-        levels = max((grove.levels for grove in self._groves), default=0)
+        levels = max((batch.levels for batch in self._batches), default=0)
         floats = 4 * len(self._ensemble.owner) + 6 * levels + features
         return 8 * (floats + (3 * features**2 if interactions else 0))

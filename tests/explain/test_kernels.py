@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 
-from coursekit.explain import TreeExplainer, groves, schedule, tree_explainer
+from coursekit.explain import TreeExplainer, batches, schedule, tree_explainer
 from coursekit.locations import PACKAGE
 
 X = np.random.default_rng(0).normal(size=(300, 6))
@@ -20,10 +20,10 @@ FOREST = RandomForestRegressor(8, max_depth=7, random_state=0).fit(X, X[:, :2] *
 
 
 @pytest.mark.parametrize("background", [None, X[:9]], ids=["cover", "background"])
-def test_blocks_groves_and_threads_change_nothing(background, monkeypatch):
+def test_blocks_batches_and_threads_change_nothing(background, monkeypatch):
     whole = TreeExplainer(FOREST, background)
     values, interactions = whole(X).values, whole.interactions(X)
-    monkeypatch.setattr(groves, "EDGES_PER_GROVE", 100)
+    monkeypatch.setattr(batches, "EDGES_PER_BATCH", 100)
     monkeypatch.setattr(tree_explainer, "COVER_BLOCK", 7)
     monkeypatch.setattr(tree_explainer, "CHUNK", 41)
     monkeypatch.setattr(schedule, "SMALL_JOB", 0)
@@ -37,7 +37,7 @@ def test_blocks_groves_and_threads_change_nothing(background, monkeypatch):
 def test_the_two_routes_through_a_background_agree(monkeypatch):
     grouped = TreeExplainer(FOREST, X[:9])
     expected = grouped.interactions(X[:20])
-    monkeypatch.setattr(groves, "MOST_FEATURES_ON_A_PATH", 0)
+    monkeypatch.setattr(batches, "MOST_FEATURES_ON_A_PATH", 0)
     row_by_row = TreeExplainer(FOREST, X[:9])
     np.testing.assert_allclose(row_by_row.interactions(X[:20]), expected, atol=1e-12)
     np.testing.assert_allclose(row_by_row.base_value, FOREST.predict(X[:9]).mean(axis=0))
@@ -70,13 +70,18 @@ def test_a_long_run_shows_its_progress(monkeypatch, capsys):
     assert "TreeSHAP" in capsys.readouterr().err
 
 
-def test_it_works_where_no_cache_can_be_written(tmp_path):
+def test_it_works_without_a_cache_and_without_numbas_private_parts(tmp_path):
     # Files where the cache folders would go stop root too, which permissions would not.
     shutil.copytree(PACKAGE, tmp_path / "coursekit", ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "coursekit/explain/kernels/__pycache__").touch()
     (tmp_path / "home").touch()
     home = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "home"))
     program = (
+        "import numba.core.options\n"
+        "del numba.core.options.DefaultOptions\n"
+        "from coursekit.explain.kernels import jit\n"
+        "assert not jit.PRIVATE_OPTIONS\n"
+        "jit.ir = None\n"
         "from sklearn.tree import DecisionTreeRegressor as Tree\n"
         "from coursekit.explain import TreeExplainer\n"
         "print(round(TreeExplainer(Tree().fit([[0], [1]], [0, 4]))([1]).values.item(), 9))"

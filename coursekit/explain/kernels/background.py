@@ -1,10 +1,12 @@
 """TreeSHAP for the game in which unknown features take their values from background rows.
 
-Mix a row with one background row. The mixture reaches a leaf only if it takes from the row the
-`needed` features, whose conditions the background row fails, and from the background the `barred`
-ones, whose conditions the row fails. So a leaf's shares depend only on which features each side
-fails. Rows that answer the path's splits alike form a group, and the work is done once per pair of
-groups: the cost grows with rows + background, not with their product.
+This is `treeshap.leaf_shares` with every z either 0 or 1, which turns its integral into a fraction.
+
+Mix a row with one background row. The mixture reaches a leaf only if it takes `from_row` the
+features whose conditions the background row fails, and `from_other` those whose conditions the row
+fails. So a leaf's shares depend only on which features each side fails. Rows that answer the path's
+splits alike form a group, and the work is done once per pair of groups: the cost grows with rows +
+background, not with their product.
 """
 
 from typing import NamedTuple
@@ -13,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coursekit.explain.kernels.edges import Edges, Flags, Integers, goes_left
-from coursekit.explain.kernels.jit import kernel, on_vectors, step
+from coursekit.explain.kernels.jit import inlined, kernel, vectorise
 from coursekit.validation import Floats
 
 MOST_FEATURES_ON_A_PATH = 63  # one bit each in a signed 64-bit integer
@@ -34,6 +36,7 @@ class Groups(NamedTuple):
 
 @kernel
 def one_group(levels: int, rows: int) -> Groups:
+    """Above the root, all the rows are alike."""
     shape = (levels, rows + 1)
     groups = Groups(
         np.zeros(levels, np.int64),
@@ -48,15 +51,16 @@ def one_group(levels: int, rows: int) -> Groups:
     return groups
 
 
-@step
-def halve(
+@inlined
+def split_groups(
     group: NDArray[np.uint32],
     edge: np.void,
     left_categories: Flags,
     columns: Floats,
     half: NDArray[np.uint32],
 ) -> None:
-    on_vectors()
+    """Group g becomes the halves 2g, which goes right, and 2g + 1, which goes left."""
+    vectorise()
     for row in range(columns.shape[1]):
         half[row] = 2 * group[row] + goes_left(edge, left_categories, columns, row)
 
@@ -70,7 +74,7 @@ def descend(
     depth, rows = edge["depth"], columns.shape[1]
     if edge["is_left"]:  # the right edge of the same split will reuse these groups
         half_sizes = np.zeros(2 * number[depth - 1], np.int64)  # each group splits in two
-        halve(of_row[depth - 1], edge, left_categories, columns, of_row[depth])
+        split_groups(of_row[depth - 1], edge, left_categories, columns, of_row[depth])
         for row in range(rows):
             own = of_row[depth, row]
             half_sizes[own] = half_sizes[own] + 1 if count else 1
@@ -91,31 +95,34 @@ def descend(
         failures[depth, group] = failures[depth - 1, parent[depth, group]] + (after != before)
 
 
-@step
+@inlined
 def tabulate_leaf(
-    rows: Groups, background: Groups, edge: np.void, value: float, beta: Floats, table: Floats
+    rows: Groups, background: Groups, edge: np.void, value: float, chance: Floats, table: Floats
 ) -> None:
     """Add a leaf's shares to `table[0, slot, group]`, and if the table has more lines, the
     interaction of two slots to `table[1 + the lower one, slot, group]`."""
     depth = edge["depth"]
     for group in range(rows.number[depth]):
-        barred, b = rows.failed[depth, group], rows.failures[depth, group]
+        from_other, b = rows.failed[depth, group], rows.failures[depth, group]
         for other in range(background.number[depth]):
-            needed, n = background.failed[depth, other], background.failures[depth, other]
-            if needed & barred:  # both fail on one feature: no mixture reaches the leaf
+            from_row, n = background.failed[depth, other], background.failures[depth, other]
+            if from_row & from_other:  # both fail on one feature: no mixture reaches the leaf
                 continue
             worth = value * background.size[depth, other]
-            # A needed feature gains the leaf if it is the last of them to arrive, and comes before
-            # every barred one. A barred one loses it if it is the first, after every needed one.
-            gain, loss = worth * beta[n - 1, b], worth * beta[n, b - 1]
+            # A feature from the row gains the leaf if it is the last of those to arrive, and comes
+            # before all the others. One of the others loses the leaf if it is the first of them,
+            # and comes after all those from the row.
+            gain, loss = worth * chance[n - 1, b], worth * chance[n, b - 1]
             for slot in range(edge["distinct"]):
-                table[0, slot, group] += gain * (needed >> slot & 1) - loss * (barred >> slot & 1)
+                table[0, slot, group] += gain * (from_row >> slot & 1) - loss * (
+                    from_other >> slot & 1
+                )
             for slot in range(edge["distinct"] if len(table) > 1 else 0):
-                for lower in range(slot if (needed | barred) >> slot & 1 else 0):
-                    if (needed | barred) >> lower & 1:
-                        k = (needed >> slot & 1) + (needed >> lower & 1)
+                for lower in range(slot if (from_row | from_other) >> slot & 1 else 0):
+                    if (from_row | from_other) >> lower & 1:
+                        k = (from_row >> slot & 1) + (from_row >> lower & 1)
                         sign = -1 if k == 1 else 1
-                        table[1 + lower, slot, group] += sign * worth * beta[n - k, b - 2 + k]
+                        table[1 + lower, slot, group] += sign * worth * chance[n - k, b - 2 + k]
 
 
 @kernel
@@ -124,7 +131,7 @@ def add_background_shares(
     value: Floats,
     left_categories: Flags,
     levels: int,
-    beta: Floats,
+    chance: Floats,
     background_columns: Floats,
     columns: Floats,
     shares: Floats,
@@ -132,13 +139,12 @@ def add_background_shares(
 ) -> float:
     """Add to `shares` and `pairs` as `add_cover_shares` does; return the background's mean output.
 
-    `beta[n, b]` is n! b! / (n + b + 1)!: the chance that a player arrives after n given players
-    and before b others.
+    `chance[n, b]` is n! b! / (n + b + 1)!, the value of that integral.
     """
     n_rows, n_background = columns.shape[1], background_columns.shape[1]
     rows, background = one_group(levels, n_rows), one_group(levels, n_background)
-    feature = np.empty(len(beta), np.int64)  # in each slot of the current path
-    table = np.zeros((len(beta) if len(pairs) else 1, len(beta), n_rows + 1))
+    feature = np.empty(len(chance), np.int64)  # in each slot of the current path
+    table = np.zeros((len(chance) if len(pairs) else 1, len(chance), n_rows + 1))
     mean = 0.0
     for e in range(len(edges)):
         edge = edges[e]
@@ -148,12 +154,12 @@ def add_background_shares(
         descend(background, edge, left_categories, background_columns, np.bool_(True))
         if not edge["is_leaf"]:
             continue
-        tabulate_leaf(rows, background, edge, value[e] / n_background, beta, table)
+        tabulate_leaf(rows, background, edge, value[e] / n_background, chance, table)
         for other in range(background.number[depth]):
             if not background.failed[depth, other]:
                 mean += value[e] * background.size[depth, other] / n_background
         if edge["is_left"] and edges[e + 1]["is_leaf"]:
-            continue  # its sister has the same groups and slots: look both up at once
+            continue  # the split's other leaf has the same groups: look both up at once
 
         for slot in range(edge["distinct"]):
             for line in range(1 + slot if len(pairs) else 1):

@@ -1,11 +1,8 @@
 """TreeSHAP for the game in which an unknown feature follows the training cover.
 
-Let each feature be known with probability t. A row then goes down both sides of a split: its own
-way if the feature is known, and as the cover does if not. A feature's Shapley value is the integral
-over t of how fast the expected output grows as that feature alone becomes better known.
-
-One walk finds, on its way down, the chance of reaching each split; and on its way up, the output
-to expect below it. docs/treeshap.md derives each line.
+This is `treeshap.by_splits`, and uses its names: read that first. Three things differ. The
+recursion is a loop over a flat list of edges, with its variables kept by depth in a `Path`. Every
+point t is done at each edge. And each line is a loop over rows, which all take the same walk.
 """
 
 from typing import NamedTuple
@@ -13,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from coursekit.explain.kernels.edges import Edges, Flags, Integers, goes_left
-from coursekit.explain.kernels.jit import aligned, kernel, on_vectors, step
+from coursekit.explain.kernels.jit import aligned, inlined, kernel, vectorise
 from coursekit.validation import Floats
 
 RIGHT, LEFT = 0, 1
-FAINT = 1e-30  # stands for a cover of 0, so that the sign of a tilt always shows the row's own way
+# The sign of a tilt records the row's own way. Where a cover is 0, this keeps the sign from vanishing.
+LEAST_TILT = 1e-30
 
 
 class Path(NamedTuple):
@@ -70,7 +68,7 @@ def add_cover_shares(
         walk(path, rows, *work)
 
 
-@step
+@inlined
 def walk(
     path: Path,
     rows: int,
@@ -87,7 +85,7 @@ def walk(
     for e in range(len(edges)):
         depth, side = np.int64(edges[e]["depth"]), np.int64(edges[e]["is_left"])
         path.edge[depth, side], path.side[depth] = e, side
-        path.z[depth] = path.z[edges[e]["above"]] * fraction[e]
+        path.z[depth] = path.z[edges[e]["earlier"]] * fraction[e]
         if side == LEFT:
             open_split(path, rows, edges[e], fraction[e], points, weights, left_categories, columns)
         if not edges[e]["is_leaf"]:
@@ -96,11 +94,11 @@ def walk(
         while path.side[depth] == RIGHT:  # both sides of this split have now been seen
             go_up(path, rows, depth, edges, fraction, value, shares)
             if len(pairs):
-                pay_pairs(path, rows, depth, edges, fraction, value, points, pairs)
+                add_pairs(path, rows, depth, edges, fraction, value, points, pairs)
             depth -= 1
 
 
-@step
+@inlined
 def open_split(
     path: Path,
     rows: int,
@@ -112,22 +110,24 @@ def open_split(
     columns: Floats,
 ) -> None:
     """Find what knowing the split's feature would change, and how likely it is to be known."""
-    on_vectors()
-    depth, above = edge["depth"], edge["above"]
+    vectorise()
+    depth, earlier = edge["depth"], edge["earlier"]
     for q in range(len(points)):
-        t, z = points[q], path.z[above]
+        t, z = points[q], path.z[earlier]
         scale = 1 / (t + (1 - t) * z)
         path.known[depth, q], path.slope[depth, q] = t * scale, weights[q] * z * scale * scale
-    left, right, taken = max(1 - cover, FAINT), -max(cover, FAINT), direction(path, above)
+    tilt_if_left, tilt_if_right = max(1 - cover, LEAST_TILT), -max(cover, LEAST_TILT)
+    taken = direction(path, earlier)
     for row in range(rows):
-        tilt = left if goes_left(edge, left_categories, columns, row) else right
+        tilt = tilt_if_left if goes_left(edge, left_categories, columns, row) else tilt_if_right
         # If the path has already gone against the row on this feature, it cannot be known.
-        path.tilt[depth, row] = tilt if path.tilt[above, row] * taken > 0 else 0.0
+        path.tilt[depth, row] = tilt if path.tilt[earlier, row] * taken > 0 else 0.0
 
 
-@step
+@inlined
 def go_down(path: Path, rows: int, depth: int, cover: float) -> None:
-    on_vectors()
+    """Find the chance of reaching the split at the end of this edge."""
+    vectorise()
     for q in range(path.known.shape[1]):
         known = path.known[depth, q] * direction(path, depth)
         for row in range(rows):
@@ -135,19 +135,23 @@ def go_down(path: Path, rows: int, depth: int, cover: float) -> None:
             path.reach[depth, q, row] = path.reach[depth - 1, q, row] * chance
 
 
-@step
+@inlined
 def go_up(
     path: Path, rows: int, depth: int, edges: Edges, fraction: Floats, value: Floats, shares: Floats
 ) -> None:
-    """Pay the split's feature, and hand the output to expect under it to the edge above."""
-    on_vectors()
-    left, right = path.edge[depth, LEFT], path.edge[depth, RIGHT]
-    feature, cover, parent_side = edges[left]["feature"], fraction[left], path.side[depth - 1]
-    left_is_leaf, right_is_leaf = edges[left]["is_leaf"], edges[right]["is_leaf"]
+    """Add the split's share to its feature, and hand up the output to expect below the split."""
+    vectorise()
+    left_edge, right_edge = path.edge[depth, LEFT], path.edge[depth, RIGHT]
+    feature, cover, parent_side = (
+        edges[left_edge]["feature"],
+        fraction[left_edge],
+        path.side[depth - 1],
+    )
+    left_is_leaf, right_is_leaf = edges[left_edge]["is_leaf"], edges[right_edge]["is_leaf"]
     for q in range(path.known.shape[1]):
         for row in range(rows):
-            on_left = value[left] if left_is_leaf else path.below[depth, LEFT, q, row]
-            on_right = value[right] if right_is_leaf else path.below[depth, RIGHT, q, row]
+            on_left = value[left_edge] if left_is_leaf else path.below[depth, LEFT, q, row]
+            on_right = value[right_edge] if right_is_leaf else path.below[depth, RIGHT, q, row]
             gap, tilt = on_left - on_right, path.tilt[depth, row]
             chance = cover + path.known[depth, q] * tilt
             path.below[depth - 1, parent_side, q, row] = on_right + chance * gap
@@ -156,8 +160,8 @@ def go_up(
             )
 
 
-@step
-def pay_pairs(
+@inlined
+def add_pairs(
     path: Path,
     rows: int,
     depth: int,
@@ -167,34 +171,36 @@ def pay_pairs(
     points: Floats,
     pairs: Floats,
 ) -> None:
-    """How the payment of `go_up` grows with the feature of each edge higher on the path."""
-    on_vectors()
-    left, right = path.edge[depth, LEFT], path.edge[depth, RIGHT]
-    feature, paid = edges[left]["feature"], path.reach[depth, 0]  # that slot is free by now
-    left_is_leaf, right_is_leaf = edges[left]["is_leaf"], edges[right]["is_leaf"]
+    """The interactions: how the split's share grows as each feature above it gets better known."""
+    vectorise()
+    left_edge, right_edge = path.edge[depth, LEFT], path.edge[depth, RIGHT]
+    feature = edges[left_edge]["feature"]
+    share = path.reach[depth, 0]  # borrowed: nothing below this split will read it again
+    left_is_leaf, right_is_leaf = edges[left_edge]["is_leaf"], edges[right_edge]["is_leaf"]
     for q in range(len(points)):
         for row in range(rows):
-            on_left = value[left] if left_is_leaf else path.below[depth, LEFT, q, row]
-            on_right = value[right] if right_is_leaf else path.below[depth, RIGHT, q, row]
+            on_left = value[left_edge] if left_is_leaf else path.below[depth, LEFT, q, row]
+            on_right = value[right_edge] if right_is_leaf else path.below[depth, RIGHT, q, row]
             gap, tilt = on_left - on_right, path.tilt[depth, row]
-            paid[row] = path.reach[depth - 1, q, row] * gap * tilt * path.slope[depth, q]
+            share[row] = path.reach[depth - 1, q, row] * gap * tilt * path.slope[depth, q]
         for higher in range(1, depth):
             e, taken = path.edge[higher, path.side[higher]], direction(path, higher)
             partner = edges[e]["feature"]
-            along, against = growth(points[q], path.z[edges[e]["above"]], fraction[e])
+            along, against = relative_slopes(points[q], path.z[edges[e]["earlier"]], fraction[e])
             for row in range(rows if partner != feature else 0):
                 way = path.tilt[higher, row] * taken
                 rate = along if way > 0 else against if way < 0 else 0.0
-                pairs[feature, partner, row] += paid[row] * rate
+                pairs[feature, partner, row] += share[row] * rate
 
 
-@step
+@inlined
 def direction(path: Path, depth: int) -> float:
+    """Times a tilt, this is positive where the walk took the row's own way."""
     return 1.0 if path.side[depth] == LEFT else -1.0
 
 
-@step
-def growth(t: float, z: float, cover: float) -> tuple[float, float]:
+@inlined
+def relative_slopes(t: float, z: float, cover: float) -> tuple[float, float]:
     """The relative slope in t of an edge's chance: along the row's own way, and against it."""
     before, after = t + (1 - t) * z, t + (1 - t) * z * cover
     return z * (1 - cover) / (before * after), -1 / ((1 - t) * before)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coursekit.explain.ensemble import LEAF
-from coursekit.explain.kernels.jit import kernel, step
+from coursekit.explain.kernels.jit import inlined, kernel
 from coursekit.validation import Floats
 
 Integers = NDArray[np.int64]
@@ -20,7 +20,7 @@ EDGE = np.dtype(
         ("depth", np.uint32),  # 1 for an edge that leaves a root
         ("column", np.uint32),  # what it tests in the encoded table
         ("feature", np.uint32),  # the player that this column belongs to
-        ("above", np.uint32),  # depth of the last edge above it on the same feature, or 0
+        ("earlier", np.uint32),  # depth of the path's last edge on the same feature, or 0
         ("slot", np.int32),  # its feature's rank among the distinct features of the path
         ("distinct", np.int32),  # how many of those there are so far
         ("category_row", np.int32),
@@ -63,12 +63,14 @@ def list_edges(
             both = cover[left[parent]] + cover[right[parent]]
             edge["fraction"] = cover[node] / both if both > 0 else 0.5
 
-            known = edges[path[depth - 1]]["distinct"] if depth > 1 else 0
-            edge["above"], edge["slot"], edge["distinct"] = 0, known, known + 1
+            # The feature takes a new slot, unless a split higher on the path has used it.
+            so_far = edges[path[depth - 1]]["distinct"] if depth > 1 else 0
+            edge["earlier"], edge["slot"], edge["distinct"] = 0, so_far, so_far + 1
             for higher in range(1, depth):
                 ancestor = edges[path[higher]]
                 if ancestor["feature"] == edge["feature"]:
-                    edge["above"], edge["slot"], edge["distinct"] = higher, ancestor["slot"], known
+                    edge["earlier"], edge["slot"] = higher, ancestor["slot"]
+                    edge["distinct"] = so_far
 
             if not edge["is_leaf"]:
                 waiting.append((node, right[node], depth + 1))
@@ -76,7 +78,7 @@ def list_edges(
     return count
 
 
-@step
+@inlined
 def goes_left(edge: np.void, left_categories: Flags, columns: Floats, row: int) -> bool:
     """The row's own way at the split above `edge`. `columns` has a line per column."""
     x = columns[edge["column"], row]

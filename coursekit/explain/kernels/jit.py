@@ -1,6 +1,7 @@
 """How the kernels are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -12,6 +13,14 @@ from coursekit.validation import Floats
 
 # Full fastmath would assume that no value is NaN; "contract" only fuses a multiply with an add.
 OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+
+# numba's private options. They change only the speed, so a numba that lacks them does without.
+PRIVATE_OPTIONS: dict[str, Any] = {}
+with suppress(ImportError):
+    from numba.core.options import DefaultOptions
+
+    if hasattr(DefaultOptions, "_nrt") and hasattr(DefaultOptions, "forceinline"):
+        PRIVATE_OPTIONS = {"_nrt": False, "forceinline": True}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -26,26 +35,28 @@ def kernel(function: Callable[..., Any]) -> Any:
         return numba.njit(function, **OPTIONS)
 
 
-def step(function: Callable[..., Any]) -> Any:
-    """Part of a kernel, compiled into it. A step allocates nothing, so it can do without numba's
-    reference counts, for which threads would queue at every edge."""
-    return register_jitable(_nrt=False, forceinline=True, **OPTIONS)(function)
+def inlined(function: Callable[..., Any]) -> Any:
+    """Part of a kernel, compiled into it. It must allocate nothing: it goes without numba's
+    reference counts, which would make the threads wait for one another at every edge."""
+    return register_jitable(**PRIVATE_OPTIONS, **OPTIONS)(function)
 
 
 @intrinsic
-def on_vectors(_typing: Any = None) -> Any:
-    """The first line of a step that loops over rows. It changes no value, only the speed.
+def vectorise(_typing: Any = None) -> Any:
+    """The first line of an inlined function that loops over rows. It changes only the speed.
 
     It asks for the processor's widest vectors, which LLVM avoids by default. And it promises that
-    an array which the step writes overlaps none of its other arguments, sparing a test per loop.
+    an array which the function writes overlaps none of its other arguments, sparing a test per
+    loop.
     """
 
     def annotate(context: Any, builder: Any, *_: Any) -> Any:
-        # llvmlite's own `add` accepts only the attributes on its list.
-        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
-        for argument in builder.function.args:
-            if isinstance(argument.type, ir.PointerType):
-                argument.add_attribute("noalias")
+        # This reaches inside llvmlite, whose own `add` accepts only the attributes on its list.
+        with suppress(AttributeError, TypeError, ValueError):
+            for argument in builder.function.args:
+                if isinstance(argument.type, ir.PointerType):
+                    argument.add_attribute("noalias")
+            set.add(builder.function.attributes, '"prefer-vector-width"="512"')
         return context.get_dummy_value()
 
     return numba.types.none(), annotate

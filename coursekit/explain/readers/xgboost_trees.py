@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import xgboost
 from numpy.typing import NDArray
+from scipy.special import logit
 
 from coursekit.explain.ensemble import Ensemble
 from coursekit.explain.readers import encoding, nodes
@@ -22,7 +23,7 @@ from coursekit.validation import Floats
 
 def _logit(probability: Floats) -> Floats:
     bounded = np.clip(probability, np.float32(1e-6), np.float32(1 - 1e-6))  # as xgboost does
-    return -np.log(1 / bounded - 1)
+    return logit(bounded)
 
 
 # By objective: the link that takes `base_score` to the margin, and the margin's scale in words.

@@ -13,20 +13,20 @@ from coursekit.explain.kernels.cover import add_cover_shares, mean_leaf
 from coursekit.explain.kernels.edges import EDGE, Edges, Flags, Integers, list_edges, way_of_one_row
 from coursekit.validation import Floats
 
-EDGES_PER_GROVE = 8192  # a kernel cannot be interrupted, so each call is kept short
+EDGES_PER_BATCH = 8192  # a kernel cannot be interrupted, so each call is kept short
 
 
 @dataclass(frozen=True)
-class Grove:
+class Batch:
     """A few whole trees, and what their leaves add to one output."""
 
     output: int
     edges: Edges
-    fraction: Floats  # per edge
-    value: Floats  # per edge; 0 unless it ends in a leaf
+    fraction: Floats  # per edge: the part of its parent's cover that goes down it
+    value: Floats  # per edge: that of the leaf in which it ends, or 0
     left_categories: Flags
     levels: int  # the greatest depth, plus one for the root
-    distinct: int  # the most features on one path
+    distinct: int  # the most distinct features on one path
 
     def add_cover(self, columns: Floats, shares: Floats, pairs: Floats) -> None:
         self._walk(self.fraction, self.value, columns, shares, pairs)
@@ -41,13 +41,14 @@ class Grove:
                 self.value,
                 self.left_categories,
                 self.levels,
-                _beta(self.distinct),
+                _order_chances(self.distinct),
                 background,
                 columns,
                 shares,
                 pairs,
             )
-        # Slower, but without a limit: one background row is a cover that goes wholly its way.
+        # Slower, but for any depth: against one background row, the game is the cover's game
+        # with fractions of 1 along that row's way and 0 elsewhere.
         value, mean = self.value / background.shape[1], 0.0
         for row in range(background.shape[1]):
             way = way_of_one_row(self.edges, self.left_categories, background, row)
@@ -77,26 +78,26 @@ class Grove:
         )
 
 
-def plant(ensemble: Ensemble) -> tuple[list[Grove], Floats]:
-    """The groves, and the part of each output that no feature changes."""
-    groves, constant = [], ensemble.offset.astype(np.float64)
+def in_batches(ensemble: Ensemble) -> tuple[list[Batch], Floats]:
+    """The batches, and the part of each output that no feature changes."""
+    batches, constant = [], ensemble.offset.astype(np.float64)
     left_categories = np.ascontiguousarray(ensemble.left_categories)
     for first in np.unique(ensemble.first_output).tolist():
         roots = ensemble.roots[ensemble.first_output == first]
         lone_leaves = roots[ensemble.left[roots] == LEAF]
         constant[first : first + ensemble.value.shape[1]] += ensemble.value[lone_leaves].sum(axis=0)
-        for edges in _batches(ensemble, roots):
+        for edges in _edge_lists(ensemble, roots):
             fraction = edges["fraction"].copy()
             levels, distinct = int(edges["depth"].max()) + 1, int(edges["distinct"].max())
             for k, values in enumerate(ensemble.value[edges["node"]].T):
                 value = np.where(edges["is_leaf"], values, 0.0)
-                groves.append(
-                    Grove(first + k, edges, fraction, value, left_categories, levels, distinct)
+                batches.append(
+                    Batch(first + k, edges, fraction, value, left_categories, levels, distinct)
                 )
-    return groves, constant
+    return batches, constant
 
 
-def _batches(ensemble: Ensemble, roots: Integers) -> Iterator[Edges]:
+def _edge_lists(ensemble: Ensemble, roots: Integers) -> Iterator[Edges]:
     edges = np.empty(len(ensemble.left), EDGE)
     e = ensemble
     nodes = (
@@ -112,7 +113,7 @@ def _batches(ensemble: Ensemble, roots: Integers) -> Iterator[Edges]:
     # One memory layout for every library, so that one compiled kernel serves them all.
     edges = edges[: list_edges(edges, roots, *map(np.ascontiguousarray, nodes))]
     tree_starts = np.flatnonzero((edges["depth"] == 1) & edges["is_left"])
-    _, firsts = np.unique(tree_starts // EDGES_PER_GROVE, return_index=True)
+    _, firsts = np.unique(tree_starts // EDGES_PER_BATCH, return_index=True)
     yield from filter(len, np.split(edges, tree_starts[firsts]))
 
 
@@ -124,6 +125,7 @@ def _gauss_legendre(n: int) -> tuple[Floats, Floats]:
 
 
 @cache
-def _beta(most: int) -> Floats:
+def _order_chances(most: int) -> Floats:
+    """At [n, b], the chance that a player arrives after n given players and before b others."""
     counts = range(most + 1)
     return np.array([[1 / ((n + b + 1) * comb(n + b, n)) for b in counts] for n in counts])
