@@ -11,9 +11,12 @@ from coursekit.explain.ensemble import LEAF, Ensemble
 from coursekit.explain.kernels.background import MOST_FEATURES_ON_A_PATH, add_background_shares
 from coursekit.explain.kernels.cover import add_cover_shares, mean_leaf
 from coursekit.explain.kernels.edges import EDGE, Edges, Flags, Integers, list_edges, way_of_one_row
+from coursekit.explain.treeshap import gauss_legendre
 from coursekit.validation import Floats
 
 EDGES_PER_BATCH = 8192  # a kernel cannot be interrupted, so each call is kept short
+
+_points_and_weights = cache(gauss_legendre)
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Batch:
     def _walk(
         self, fraction: Floats, value: Floats, columns: Floats, shares: Floats, pairs: Floats
     ) -> None:
-        points, weights = _gauss_legendre((self.distinct + 1) // 2)
+        points, weights = _points_and_weights(self.distinct)
         add_cover_shares(
             self.edges,
             fraction,
@@ -115,13 +118,6 @@ def _edge_lists(ensemble: Ensemble, roots: Integers) -> Iterator[Edges]:
     tree_starts = np.flatnonzero((edges["depth"] == 1) & edges["is_left"])
     _, firsts = np.unique(tree_starts // EDGES_PER_BATCH, return_index=True)
     yield from filter(len, np.split(edges, tree_starts[firsts]))
-
-
-@cache
-def _gauss_legendre(n: int) -> tuple[Floats, Floats]:
-    """Points and weights that integrate any polynomial of degree below 2n exactly over [0, 1]."""
-    points, weights = np.polynomial.legendre.leggauss(n)
-    return (points + 1) / 2, weights / 2
 
 
 @cache

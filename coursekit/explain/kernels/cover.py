@@ -1,8 +1,8 @@
 """TreeSHAP for the game in which an unknown feature follows the training cover.
 
 This is `treeshap.by_splits`, and uses its names: read that first. Three things differ. The
-recursion is a loop over a flat list of edges, with its variables kept by depth in a `Path`. Every
-point t is done at each edge. And each line is a loop over rows, which all take the same walk.
+recursion is a loop over a flat list of edges, with its variables kept by depth in a `Path`. The
+points t are a loop too. And each line is a loop over rows, which all take the same walk.
 """
 
 from typing import NamedTuple
