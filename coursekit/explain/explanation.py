@@ -34,13 +34,20 @@ class Explanation:
         names = list(self.feature_names)
         if values.ndim not in (2, 3) or values.shape[1:] != (len(names), *base.shape):
             raise ValueError(
-                f"values has shape {values.shape}, for {len(names)} feature name(s) and "
-                f"{base.size} base value(s). Give rows x features, and x outputs if several."
+                _(
+                    "values has shape {shape}, where the feature names and the base value call for "
+                    "rows x {needed}. Give rows x features, and x outputs if several.",
+                    shape=str(values.shape),
+                    needed=str((len(names), *base.shape)),
+                )
             )
         if self.data is not None and self.data.shape != values.shape[:2]:
             raise ValueError(
-                f"data has shape {self.data.shape} and values {values.shape}. "
-                "Give one feature value per share."
+                _(
+                    "data has shape {data} and values {shape}. Give one feature value per share.",
+                    data=str(self.data.shape),
+                    shape=str(values.shape),
+                )
             )
         object.__setattr__(self, "values", values)
         object.__setattr__(self, "base_value", base if base.ndim else float(base))
@@ -65,8 +72,11 @@ class Explanation:
         """Select rows by position: a number, a slice, a list or a mask. The row axis stays."""
         if isinstance(rows, str | tuple):
             raise TypeError(
-                f"An Explanation selects rows by position, not by {rows!r}. "
-                "For a feature use .to_frame()[name]; for one output, .output(number)."
+                _(
+                    "An Explanation selects rows by position, not by {rows}. For a feature use "
+                    ".to_frame()[name]; for one output, .output(number).",
+                    rows=repr(rows),
+                )
             )
         if (
             isinstance(rows, pd.Series)
@@ -114,9 +124,15 @@ class Explanation:
     def output(self, number: int) -> "Explanation":
         """The explanation of one output among several; classes count from 0, in `classes_`."""
         if self.values.ndim == 2:
-            raise ValueError("This explanation has a single output: use it as it is.")
+            raise ValueError(_("This explanation has a single output: use it as it is."))
         if not 0 <= number < self.values.shape[2]:
-            raise IndexError(f"The outputs are 0 to {self.values.shape[2] - 1}, not {number}.")
+            raise IndexError(
+                _(
+                    "The outputs are 0 to {last}, not {number}.",
+                    last=self.values.shape[2] - 1,
+                    number=number,
+                )
+            )
         return replace(self, values=self.values[..., number], base_value=self.base_value[number])
 
     def grouped(self, groups: Mapping[str, Sequence[str]]) -> "Explanation":
@@ -158,7 +174,7 @@ class Explanation:
             import shap
         except ModuleNotFoundError:
             raise ModuleNotFoundError(
-                "to_shap() needs the shap library: pip install shap"
+                _("to_shap() needs the shap library: pip install shap")
             ) from None
         return shap.Explanation(
             values=self.values,
@@ -173,21 +189,40 @@ def _group_of(groups: Mapping[str, Sequence[str]], features: Sequence[str]) -> d
     group_of: dict[str, str] = {}
     for group, members in groups.items():
         if isinstance(members, str) or len(members) == 0:
-            raise ValueError(f"The group {group!r} needs a list of features, not {members!r}.")
+            raise ValueError(
+                _(
+                    "The group {group} needs a list of features, not {members}.",
+                    group=repr(group),
+                    members=repr(members),
+                )
+            )
         for feature in members:
             if feature not in features:
                 raise ValueError(
-                    f"The group {group!r} names {feature!r}, which is not among the features: "
-                    f"{', '.join(features)}."
+                    _(
+                        "The group {group} names {feature}, which is not among the features: "
+                        "{features}.",
+                        group=repr(group),
+                        feature=repr(feature),
+                        features=features,
+                    )
                 )
             if group_of.setdefault(feature, group) != group:
                 raise ValueError(
-                    f"{feature!r} is in both {group_of[feature]!r} and {group!r}, so its share "
-                    "would count twice. Keep it in one group."
+                    _(
+                        "{feature} is in both {first} and {group}, so its share would count twice. "
+                        "Keep it in one group.",
+                        feature=repr(feature),
+                        first=repr(group_of[feature]),
+                        group=repr(group),
+                    )
                 )
     for group in groups:
         if group in features and group not in group_of:
             raise ValueError(
-                f"The group {group!r} has the name of a feature outside it. Rename it."
+                _(
+                    "The group {group} has the name of a feature outside it. Rename it.",
+                    group=repr(group),
+                )
             )
     return group_of

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from coursekit.explain.explanation import Explanation
+from coursekit.messages import _
 from coursekit.models.columns import Rows, align
 from coursekit.validation import Floats, count
 
@@ -37,7 +38,10 @@ def kernel_shap(
     """
     if not callable(predict):
         raise TypeError(
-            f"predict must be a function, such as model.predict, not a {type(predict).__name__}."
+            _(
+                "predict must be a function, such as model.predict, not a {kind}.",
+                kind=type(predict).__name__,
+            )
         )
     rows, others, names = _same_columns(X, background)
     coalitions, weights = _choose(len(names), n_coalitions, np.random.default_rng(seed))
@@ -45,7 +49,7 @@ def kernel_shap(
     base = _outputs(predict, others).mean(axis=0)
     values = np.empty((len(rows), len(names), len(base)))
     everyone = np.ones((1, len(names)), dtype=bool)
-    for i in tqdm(range(len(rows)), desc="KernelSHAP", unit="row", delay=5, leave=False):
+    for i in tqdm(range(len(rows)), desc="KernelSHAP", unit=_("row"), delay=5, leave=False):
         v = _game(predict, rows[i : i + 1], others, np.vstack([coalitions, everyone]))
         values[i] = regress(v[:-1] - base, v[-1] - base)
     data = pd.DataFrame(rows).set_axis(names, axis=1).copy()
@@ -58,7 +62,7 @@ def _same_columns(X: Any, background: Any) -> tuple[Rows, Rows, list[str]]:
     """X in the background's columns. If either is a DataFrame, both become one."""
     others, names = align(background, None, None)
     if others.size == 0:
-        raise ValueError("The background is empty. Give it at least one row.")
+        raise ValueError(_("The background is empty. Give it at least one row."))
     is_named = isinstance(others, pd.DataFrame) and not isinstance(others.columns, pd.RangeIndex)
     rows, names = align(X, names if is_named else None, len(names))
     frames = [each for each in (others, rows) if isinstance(each, pd.DataFrame)]
@@ -84,8 +88,13 @@ def _choose(n: int, budget: int, rng: np.random.Generator) -> tuple[Coalitions, 
     budget = min(count(budget, "n_coalitions", least=min(2 * n, 2**n - 2)), 2**n - 2)
     if budget * n > MOST_CELLS:
         raise ValueError(
-            f"{budget:,} coalitions of {n} features are too many to hold: the limit is "
-            f"{MOST_CELLS // n:,}. Lower n_coalitions."
+            _(
+                "{budget:,} coalitions of {n} features are too many to hold: the limit is "
+                "{most:,}. Lower n_coalitions.",
+                budget=budget,
+                n=n,
+                most=MOST_CELLS // n,
+            )
         )
     # A coalition and its complement weigh the same, so sizes k and n - k are taken together.
     mass = {k: (1 if 2 * k == n else 2) / (k * (n - k)) for k in range(1, n // 2 + 1)}
@@ -152,12 +161,18 @@ def _outputs(predict: Callable[[Any], Any], rows: Rows) -> Floats:
     outputs = np.asarray(predict(rows.copy()))
     if outputs.ndim not in (1, 2) or len(outputs) != len(rows):
         raise ValueError(
-            f"predict returned shape {outputs.shape} for {len(rows)} row(s). "
-            "It must return one number per row, or one row of numbers."
+            _(
+                "predict returned shape {shape} for a table of shape {table}. It must return one "
+                "number per row, or one row of numbers.",
+                shape=str(outputs.shape),
+                table=str(rows.shape),
+            )
         )
     if outputs.dtype.kind not in "biuf" or not np.isfinite(outputs).all():
         raise ValueError(
-            "predict must return finite numbers, but returned labels, NaN or infinity. "
-            "For a classifier, explain its probabilities or its margin."
+            _(
+                "predict must return finite numbers, but returned labels, NaN or infinity. For a "
+                "classifier, explain its probabilities or its margin."
+            )
         )
     return outputs.astype(np.float64).reshape(len(rows), -1)

@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 from tqdm.auto import tqdm
 
+from coursekit.messages import _
 from coursekit.validation import Floats
 
 WORKING_BYTES = 96e6  # shared by all the threads
@@ -26,8 +27,13 @@ def allocate(shape: tuple[int, ...]) -> Floats:
         free = min(psutil.virtual_memory().available, float(os.environ.get("MEM_LIMIT") or "inf"))
         if needed > free:
             raise MemoryError(
-                f"The result, of shape {shape}, needs {needed / 1e9:,.1f} GB of memory, and "
-                f"{free / 1e9:,.1f} GB is free. Explain fewer rows at a time."
+                _(
+                    "The result, of shape {shape}, needs {needed:,.1f} GB of memory, and "
+                    "{free:,.1f} GB is free. Explain fewer rows at a time.",
+                    shape=str(shape),
+                    needed=needed / 1e9,
+                    free=free / 1e9,
+                )
             )
     return np.empty(shape)
 
@@ -48,7 +54,7 @@ def run(
         return
 
     stop = threading.Event()
-    look = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
+    look = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     bar = tqdm(
         desc="TreeSHAP", total=rows * edges, delay=QUIET_SECONDS, leave=False, bar_format=look
     )

@@ -10,6 +10,7 @@ from coursekit.explain import schedule
 from coursekit.explain.batches import in_batches
 from coursekit.explain.explanation import Explanation
 from coursekit.explain.readers import read_model
+from coursekit.messages import _
 from coursekit.models.columns import Rows, align
 from coursekit.validation import Floats
 
@@ -74,13 +75,13 @@ class TreeExplainer:
         Each interaction is halved between [i, j] and [j, i]. The diagonal holds what is left of
         the feature's SHAP value, so that a line of the matrix adds up to that value.
         """
-        rows, _ = align(X, self._names, self._ensemble.n_features)
+        rows = align(X, self._names, self._ensemble.n_features)[0]
         return self._explain(rows, interactions=True)
 
     def _read_background(self, background: Any) -> Floats:
         rows, names = align(background, self._names, self._ensemble.n_features)
         if len(rows) == 0:
-            raise ValueError("The background has no rows. Give at least one, or leave it out.")
+            raise ValueError(_("The background has no rows. Give at least one, or leave it out."))
         if isinstance(rows, pd.DataFrame) and rows.columns.tolist() == names:
             # Even if the model has no names, X must line up with the background.
             self._names = tuple(names)

@@ -68,7 +68,7 @@ def by_splits(tree: Tree) -> dict[Hashable, float]:
         chance = node.cover + known * tilt  # of going left
         on_left = expected(node.left, reach * chance, _down(path, node, left=True))
         on_right = expected(node.right, reach * (1 - chance), _down(path, node, left=False))
-        shares[node.feature] += weights @ (reach * (on_left - on_right) * tilt * slope)
+        shares[node.feature] += np.sum(weights * reach * (on_left - on_right) * tilt * slope)
         return chance * on_left + (1 - chance) * on_right
 
     expected(tree, np.ones_like(t), {})

@@ -95,7 +95,7 @@ def test_shap_reads_the_same_numbers():
 
 
 def test_parts_that_do_not_fit_are_refused():
-    with pytest.raises(ValueError, match="2 feature name"):
+    with pytest.raises(ValueError, match=r"rows x \(2,\)"):
         Explanation(VALUES, 0, ["a", "b"], "score")
     with pytest.raises(ValueError, match="data has shape"):
         Explanation(VALUES, 0, ["a", "b", "c"], "score", DATA[:2])

@@ -93,9 +93,9 @@ def test_several_outputs_are_refused(name):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: plots.waterfall(SMALL), r"3 row\(s\).*explanation\[0\]"),
-        (lambda: plots.force(SMALL), r"3 row\(s\).*explanation\[0\]"),
-        (lambda: plots.compare(SMALL[0]), r"1 row\(s\).*explanation\[\[0, 1\]\]"),
+        (lambda: plots.waterfall(SMALL), r"3 rows.*explanation\[0\]"),
+        (lambda: plots.force(SMALL), r"3 rows.*explanation\[0\]"),
+        (lambda: plots.compare(SMALL[0]), r"1 row,.*explanation\[\[0, 1\]\]"),
         (lambda: plots.compare(SMALL[:2], names="AB"), "one name for each"),
         (lambda: plots.beeswarm(SMALL[:0]), "is empty"),
         (lambda: plots.beeswarm(replace(SMALL, values=SMALL.values * np.nan)), "NaN"),

@@ -14,7 +14,7 @@ from coursekit.explain.kernels.jit import aligned, inlined, kernel, vectorise
 from coursekit.validation import Floats
 
 RIGHT, LEFT = 0, 1
-# The sign of a tilt records the row's own way. Where a cover is 0, this keeps the sign from vanishing.
+# A tilt's sign records the row's own way. Where a cover is 0, this keeps it from vanishing.
 LEAST_TILT = 1e-30
 
 

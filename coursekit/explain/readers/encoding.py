@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from coursekit.messages import _
 from coursekit.models.columns import Rows
 from coursekit.validation import Floats
 
@@ -30,8 +31,13 @@ def refuse_unseen(column: pd.Series, known: pd.Index) -> None:
     unseen = column[column.notna() & ~column.isin(known)]
     if len(unseen):
         raise ValueError(
-            f"The column {column.name!r} holds {unseen.tolist()[0]!r}, but the model knows only "
-            f"the categories {known.tolist()}. Use one of those, or NaN."
+            _(
+                "The column {column} holds {value}, but the model knows only the categories "
+                "{known}. Use one of those, or NaN.",
+                column=repr(column.name),
+                value=repr(unseen.tolist()[0]),
+                known=map(repr, known.tolist()),
+            )
         )
 
 
@@ -57,11 +63,15 @@ def _floats(rows: Rows) -> Floats:
     for position, (name, column) in enumerate(frame.items()):
         try:
             if column.dtype.kind in "cmM":
-                raise TypeError(f"its type is {column.dtype}")
+                raise TypeError(column.dtype)
             table[:, position] = column.to_numpy(dtype=np.float64, na_value=np.nan)
         except (TypeError, ValueError) as error:
             raise ValueError(
-                f"The model needs numbers in the column {name!r} ({error}). "
-                "Encode it as it was encoded for fitting."
+                _(
+                    "The model needs numbers in the column {name} ({error}). Encode it as it was "
+                    "encoded for fitting.",
+                    name=repr(name),
+                    error=str(error),
+                )
             ) from None
     return table

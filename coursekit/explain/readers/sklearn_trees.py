@@ -14,7 +14,7 @@ from sklearn.utils import get_tags
 from coursekit.explain.ensemble import Ensemble
 from coursekit.explain.readers import encoding, nodes
 from coursekit.explain.readers.refusals import NotExact, unfitted, unsupported
-from coursekit.messages import message
+from coursekit.messages import _, message
 from coursekit.models.columns import Rows
 from coursekit.validation import Floats
 
@@ -48,8 +48,11 @@ class _Encoder:
         table = encoding.numbers(rows, self.labels)
         if not self.allows_nan and np.isnan(table).any():
             raise ValueError(
-                f"Column {np.isnan(table).any(axis=0).argmax()} (counting from 0) holds NaN, for "
-                "which this model makes no prediction. Fill or drop the missing values."
+                _(
+                    "Column {column} (counting from 0) holds NaN, for which this model makes no "
+                    "prediction. Fill or drop the missing values.",
+                    column=np.isnan(table).any(axis=0).argmax(),
+                )
             )
         return encoding.as_float32(table) if self.in_float32 else table
 
@@ -179,7 +182,7 @@ def _labels(model: Any) -> dict[int, pd.Index]:
         return {}
     if model._preprocessor is None:
         raise NotExact(message("Only this tree's forest knows its categories. Explain the forest."))
-    _, encoder, _ = model._preprocessor.transformers_[0]
+    encoder = model._preprocessor.transformers_[0][1]
     columns = np.flatnonzero(model.is_categorical_).tolist()
     return {
         column: pd.Index(known[known == known], dtype=known.dtype)  # NaN is no category

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from coursekit.explain.explanation import Explanation
+from coursekit.messages import _, counted
 from coursekit.plots.explanations import labels
 from coursekit.plots.explanations.selection import largest, shares_of
 from coursekit.plots.style import FAINT, NEUTRAL
@@ -18,7 +19,7 @@ def mean_abs_bars(
     names = [labels.label(explanation.feature_names[feature]) for feature in shown]
     lengths, colours = list(importance[shown]), [NEUTRAL] * len(shown)
     if len(rest):
-        names.append(f"sum of {labels.others(rest)}")
+        names.append(str(counted("{n} other feature", "sum of {n} other features", len(rest))))
         lengths.append(importance[rest].sum())
         colours.append(FAINT)
 
@@ -28,6 +29,11 @@ def mean_abs_bars(
     for row, length in enumerate(lengths):
         labels.write_after(ax, write(length), length, row)
     ax.set_xlim(0, 1.15 * max(lengths) or 1)
-    xlabel = f"mean |SHAP value| over {len(explanation):,} rows ({explanation.scale})"
-    labels.caption(ax, "Which features move the output most?", xlabel)
+    xlabel = counted(
+        "mean |SHAP value| over {n:,} row ({scale})",
+        "mean |SHAP value| over {n:,} rows ({scale})",
+        len(explanation),
+        scale=explanation.scale_label,
+    )
+    labels.caption(ax, _("Which features move the output most?"), str(xlabel))
     return ax

@@ -51,9 +51,9 @@ def beeswarm(explanation: Explanation, ax: Axes | None = None, *, max_features: 
         legend = _("feature value") if known.all() else _("feature value\nblack: missing")
         colour_bar(ax, coloured, legend).set_ticks([0, 1], labels=[_("low"), _("high")])
 
-    xlabel = f"SHAP value ({explanation.scale})"
-    xlabel += f"\n{labels.others(rest)} not shown" if len(rest) else ""
-    labels.caption(ax, "Which values push the output which way?", xlabel)
+    xlabel = _("SHAP value ({scale})", scale=explanation.scale_label)
+    xlabel += labels.not_shown(rest)
+    labels.caption(ax, _("Which values push the output which way?"), xlabel)
     if named:
         ax.set_ylim(top=-0.75)
         figure = ax.get_figure(root=True)

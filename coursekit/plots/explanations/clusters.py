@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from coursekit.explain.explanation import Explanation
+from coursekit.messages import _
 from coursekit.plots.explanations import labels
 from coursekit.plots.explanations.colours import (
     CELL_FONT,
@@ -31,14 +32,22 @@ def explanation_clusters(
     shares = shares_of(explanation)
     if np.shape(clusters) != (len(shares),):
         raise ValueError(
-            f"clusters has shape {np.shape(clusters)}, for {len(shares):,} rows. Give a label per "
-            "row, such as those that k-means finds in explanation.values."
+            _(
+                "clusters has shape {shape}, for {rows:,} rows. Give a label per row, such as "
+                "those that k-means finds in explanation.values.",
+                shape=str(np.shape(clusters)),
+                rows=len(shares),
+            )
         )
     groups = pd.DataFrame(shares).groupby(explanation.per_row(clusters, "clusters"), dropna=False)
     if groups.ngroups > MOST_CLUSTERS:
         raise ValueError(
-            f"There are {groups.ngroups:,} clusters, and at most {MOST_CLUSTERS} can be read "
-            "side by side. Ask for fewer."
+            _(
+                "There are {n:,} clusters, and at most {most} can be read side by side. Ask for "
+                "fewer.",
+                n=groups.ngroups,
+                most=MOST_CLUSTERS,
+            )
         )
     means = groups.mean()
     order = np.argsort(means.sum(axis=1).to_numpy(), kind="stable")
@@ -50,7 +59,9 @@ def explanation_clusters(
         names.append(labels.others(rest))
         table = np.vstack([table, means[rest].sum(axis=1)])
 
-    ax = labels.row_axes(ax, ["cluster", "rows", *names, "mean prediction"], columns=len(means))
+    ax = labels.row_axes(
+        ax, [_("cluster"), _("rows"), *names, _("mean prediction")], columns=len(means)
+    )
     top, write = np.abs(table).max() or 1.0, labels.number_format(table)
     padded = np.pad(table, ((2, 1), (0, 0)), constant_values=np.nan)
     mesh = cells(ax, padded, SHARE_COLOURS, -top, top)
@@ -66,6 +77,8 @@ def explanation_clusters(
         for column, text in enumerate(texts):
             ax.text(column, row, text, ha="center", va="center", size=CELL_FONT, parse_math=False)
     ax.set_xticks([])
-    ax.set_title("What drives the prediction in each cluster?", fontsize=12)
-    colour_bar(ax, mesh, labels.literal(f"mean SHAP value ({explanation.scale})"))
+    ax.set_title(_("What drives the prediction in each cluster?"), fontsize=12)
+    colour_bar(
+        ax, mesh, labels.literal(_("mean SHAP value ({scale})", scale=explanation.scale_label))
+    )
     return ax

@@ -13,7 +13,7 @@ from coursekit.plots.explanations.labels import FONT, tick_text
 from coursekit.plots.style import INK, LOWERS, RAISES
 from coursekit.validation import Floats
 
-# The middle is darker than that of LOW_TO_HIGH, in which a small dot would vanish.
+# The middle is a dark grey: in a pale one, a small dot would vanish.
 VALUE_COLOURS = LinearSegmentedColormap.from_list(
     "values", [LOWERS, "#B5B0AC", RAISES]
 ).with_extremes(bad=INK)

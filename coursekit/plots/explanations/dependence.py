@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 
 from coursekit.explain.explanation import Explanation
+from coursekit.messages import _
 from coursekit.plots.explanations import labels
 from coursekit.plots.explanations.colours import VALUE_COLOURS, colour_bar
 from coursekit.plots.explanations.selection import numbers_in, position_of, shares_of
@@ -25,8 +26,10 @@ def dependence(
     shares = shares_of(explanation)[:, position_of(explanation, feature)]
     if explanation.data is None:
         raise ValueError(
-            "The explanation holds no feature values, which this plot needs. "
-            "Build it with data=X, the explained rows."
+            _(
+                "The explanation holds no feature values, which this plot needs. Build it with "
+                "data=X, the explained rows."
+            )
         )
     rng = np.random.default_rng(0)
     # Rows sorted by some column would hide one colour under another.
@@ -35,7 +38,7 @@ def dependence(
     colouring = None if colour_by is None else rows.iloc[:, position_of(explanation, colour_by)]
 
     ax = axes(ax, (7 if colour_by is None else 8, 4.4))
-    labels.caption(ax, "How does the share depend on the feature's value?", "")
+    labels.caption(ax, _("How does the share depend on the feature's value?"), "")
     x = _placed(ax, rows.iloc[:, position_of(explanation, feature)], rng)
     ax.axhline(0, color=NEUTRAL, linewidth=0.8, zorder=0)
     size = 18 if len(x) < 1000 else 5
@@ -44,7 +47,7 @@ def dependence(
     else:
         _coloured_dots(ax, x, shares[order], size, colouring, labels.label(colour_by))
     ax.set_xlabel(labels.label(feature))
-    ax.set_ylabel(f"its SHAP value ({explanation.scale})", parse_math=False)
+    ax.set_ylabel(_("its SHAP value ({scale})", scale=explanation.scale_label), parse_math=False)
     ax.yaxis.set_major_formatter(labels.tick_text)
     return ax
 
@@ -75,7 +78,7 @@ def _placed(ax: Axes, column: pd.Series, rng: np.random.Generator) -> Floats:
         apart = np.nanmin(x) - 0.2 * span
         x = np.where(np.isnan(x), apart + 0.1 * span * spread, x)
         ax.axvline(apart + 0.1 * span, color=NEUTRAL, linewidth=0.8, linestyle=":")
-        ticks, names = np.append(apart, ticks), ["missing", *names]
+        ticks, names = np.append(apart, ticks), [_("missing"), *names]
     ax.set_xticks(ticks, names, rotation=90 if max(map(len, names)) > 7 else 0)
     return x
 
@@ -90,7 +93,7 @@ def _coloured_dots(
             low, high = np.nanmin(numbers), np.nanmax(numbers)
         dots = ax.scatter(x, y, size, numbers, cmap=VALUE_COLOURS, lw=0, plotnonfinite=True)
         dots.set_clim(low, high)
-        legend = name + ("\nblack: missing" if np.isnan(numbers).any() else "")
+        legend = _("{feature}\nblack: missing", feature=name) if np.isnan(numbers).any() else name
         # A pointed end says that more extreme values share its colour.
         beyond = int(np.nanmin(numbers) < low) + 2 * int(np.nanmax(numbers) > high)
         colour_bar(ax, dots, legend, extend=("neither", "min", "max", "both")[beyond])
@@ -115,7 +118,10 @@ def _levels(column: pd.Series, most: int) -> tuple[np.ndarray, list[str]]:
     frequent = column.isin(column.value_counts().index[:most])
     codes, levels = pd.factorize(column.where(frequent), sort=True)
     names = [labels.label(labels.value_text(level)) for level in levels]
-    for name, rows in (("all others", ~frequent & column.notna()), ("missing", column.isna())):
+    for name, rows in (
+        (_("all others"), ~frequent & column.notna()),
+        (_("missing"), column.isna()),
+    ):
         if rows.any():
             codes[rows.to_numpy()] = len(names)
             names.append(name)

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.text import Annotation
 
 from coursekit.explain.explanation import Explanation
+from coursekit.messages import _
 from coursekit.plots.explanations import labels
 from coursekit.plots.explanations.selection import largest, shares_of
 from coursekit.plots.style import INK, LOWERS, NEUTRAL, RAISES, axes
@@ -36,15 +37,19 @@ def force(explanation: Explanation, ax: Axes | None = None, *, max_features: int
             text = f"{labels.name_and_value(explanation, feature)} ({write(pushes[rank], '+')})"
             notes.append(_flag(ax, text, middle, row, outwards, colour))
     towards = 1 if prediction >= base else -1
-    notes.append(_flag(ax, f"base value {write(base)}", base, -1.2, -towards, NEUTRAL))
-    notes.append(_flag(ax, f"prediction {write(prediction)}", prediction, -1.2, towards, INK))
+    notes.append(
+        _flag(ax, _("base value {value}", value=write(base)), base, -1.2, -towards, NEUTRAL)
+    )
+    notes.append(
+        _flag(ax, _("prediction {value}", value=write(prediction)), prediction, -1.2, towards, INK)
+    )
 
     ax.set_ylim(depth + 0.8, -1.8)
     ax.set_yticks([])
     ax.spines["left"].set_visible(False)
     _make_room(ax, notes, prediction - shares[raising].sum(), prediction - shares[lowering].sum())
-    question = "What pushes this prediction up, and what pushes it down?"
-    labels.caption(ax, question, f"model output ({explanation.scale})")
+    question = _("What pushes this prediction up, and what pushes it down?")
+    labels.caption(ax, question, _("model output ({scale})", scale=explanation.scale_label))
     return ax
 
 
@@ -73,7 +78,7 @@ def _make_room(ax: Axes, notes: list[Annotation], low: float, high: float) -> No
     sides = np.sign([note.xyann[0] for note in notes])
     widths = np.array([note.get_window_extent().width + 8 for note in notes])
     # Each round leaves the labels a little short of room, by less and less.
-    for _ in range(8):
+    for _round in range(8):
         ends = x + sides * np.minimum(widths / ax.bbox.width, 0.4) * (high - low)
         low, high = min(low, ends.min()), max(high, ends.max())
     ax.set_xlim(low - 0.01 * (high - low), high + 0.01 * (high - low))

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from coursekit.explain.explanation import Explanation
+from coursekit.messages import _
 from coursekit.plots.explanations import labels
 from coursekit.plots.explanations.colours import cells, colour_bar, write_in
 from coursekit.plots.explanations.selection import largest, shares_of
@@ -30,9 +31,12 @@ def interaction_heatmap(
     matrices = np.asarray(interactions)
     if matrices.shape != (rows, features, features):
         raise ValueError(
-            f"interactions has shape {matrices.shape}, where the explanation needs "
-            f"{(rows, features, features)}. Pass explainer.interactions(X) for the same rows, "
-            "and [..., k] of it for output k."
+            _(
+                "interactions has shape {shape}, where the explanation needs {needed}. Pass "
+                "explainer.interactions(X) for the same rows, and [..., k] of it for output k.",
+                shape=str(matrices.shape),
+                needed=str((rows, features, features)),
+            )
         )
     # A piece at a time: the whole may fill most of the memory already.
     pieces = np.array_split(matrices, min(rows, 1 + matrices.size // CELLS_AT_ONCE))
@@ -41,7 +45,7 @@ def interaction_heatmap(
     np.fill_diagonal(strength, 0)
     shown, rest = largest(strength.max(axis=1), max_features)
     if len(shown) < 2:
-        raise ValueError("An interaction takes two features, and only one is to be shown.")
+        raise ValueError(_("An interaction takes two features, and only one is to be shown."))
     names = [labels.label(explanation.feature_names[feature]) for feature in shown]
     table = strength[np.ix_(shown[1:], shown[:-1])]
     top = table.max()
@@ -55,8 +59,10 @@ def interaction_heatmap(
     for column, name in enumerate(names[:-1]):
         ax.text(column - 0.4, column - 0.56, name, va="bottom", size=labels.FONT, linespacing=1.05)
     ax.set(xticks=[], ylim=(len(table) - 0.5, -1.5))
-    ax.set_title("Which pairs of features act together?", fontsize=12)
-    legend = labels.literal(f"mean |interaction| of the pair ({explanation.scale})")
-    legend += f"\n{labels.others(rest)} not shown" if len(rest) else ""
+    ax.set_title(_("Which pairs of features act together?"), fontsize=12)
+    legend = labels.literal(
+        _("mean |interaction| of the pair ({scale})", scale=explanation.scale_label)
+    )
+    legend += labels.not_shown(rest)
     colour_bar(ax, mesh, legend, below=True)
     return ax

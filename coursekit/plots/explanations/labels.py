@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from coursekit.explain.explanation import Explanation
+from coursekit.messages import _, counted
 from coursekit.plots.style import INK, axes
 
 FONT = 10
@@ -36,7 +37,7 @@ def number_format(shares: ArrayLike) -> Callable[..., str]:
 
 def value_text(value: Any, most: int = 28) -> str:
     if pd.isna(value):
-        return "missing"
+        return _("missing")
     if isinstance(value, Real) and not isinstance(value, bool):
         number = float(value)
         text = f"{number:,.0f}" if 1e3 <= abs(number) < 1e9 else f"{number:z.4g}"
@@ -80,7 +81,13 @@ def has_values(explanation: Explanation, feature: int) -> bool:
 
 
 def others(rest: Sequence[int] | np.ndarray) -> str:
-    return f"{len(rest)} other feature{'s' if len(rest) > 1 else ''}"
+    return str(counted("{n} other feature", "{n} other features", len(rest)))
+
+
+def not_shown(rest: Sequence[int] | np.ndarray) -> str:
+    """A second line for an axis label, or nothing."""
+    line = counted("{n} other feature not shown", "{n} other features not shown", len(rest))
+    return f"\n{line}" if len(rest) else ""
 
 
 def row_axes(ax: Axes | None, names: Sequence[str], row: float = 0.3, columns: int = 0) -> Axes:

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from coursekit.explain.explanation import Explanation
+from coursekit.messages import _, counted
 from coursekit.validation import Floats, count, finite
 
 Positions = NDArray[np.intp]
@@ -15,20 +16,33 @@ Positions = NDArray[np.intp]
 def shares_of(explanation: Explanation, rows: int | None = None) -> Floats:
     """The shares of a single output, rows x features. `rows` is how many the plot needs."""
     if not isinstance(explanation, Explanation):
-        kind = type(explanation)
+        kind = f"{type(explanation).__module__}.{type(explanation).__name__}"
         raise TypeError(
-            f"This plot takes a coursekit Explanation, not a {kind.__module__}.{kind.__name__}. "
-            "Make one with Explainer(model, background)(X), from coursekit.explain."
+            _(
+                "This plot takes a coursekit Explanation, not a {kind}. Make one with "
+                "Explainer(model, background)(X), from coursekit.explain.",
+                kind=kind,
+            )
         )
     if explanation.values.ndim == 3:
         raise ValueError(
-            f"The explanation has {explanation.values.shape[2]} outputs, and a plot shows one. "
-            "Choose it first, as in explanation.output(0)."
+            _(
+                "The explanation has {n} outputs, and a plot shows one. Choose it first, as in "
+                "explanation.output(0).",
+                n=explanation.values.shape[2],
+            )
         )
     if rows is not None and len(explanation) != rows:
         raise ValueError(
-            f"The explanation has {len(explanation):,} row(s), and this plot shows {rows}. "
-            f"Select by position, as in explanation[{list(range(rows)) if rows > 1 else 0}]."
+            counted(
+                "The explanation has {n:,} row, and this plot shows {rows}. Select by position, "
+                "as in explanation[{example}].",
+                "The explanation has {n:,} rows, and this plot shows {rows}. Select by position, "
+                "as in explanation[{example}].",
+                len(explanation),
+                rows=rows,
+                example=str(list(range(rows)) if rows > 1 else 0),
+            )
         )
     return finite(explanation.values, "explanation.values")
 
@@ -46,8 +60,11 @@ def position_of(explanation: Explanation, feature: str) -> int:
         spelt = {str(name).casefold(): str(name) for name in names}
         closest = difflib.get_close_matches(str(feature).casefold(), spelt, cutoff=0)
         raise ValueError(
-            f"No feature is called {feature!r}. "
-            f"Closest: {', '.join(spelt[name] for name in closest)}."
+            _(
+                "No feature is called {feature}. Closest: {closest}.",
+                feature=repr(feature),
+                closest=[spelt[name] for name in closest],
+            )
         )
     return names.index(feature)
 

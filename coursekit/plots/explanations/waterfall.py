@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from coursekit.explain.explanation import Explanation
+from coursekit.messages import _
 from coursekit.plots.explanations import labels
 from coursekit.plots.explanations.selection import largest, shares_of
 from coursekit.plots.style import INK, LOWERS, NEUTRAL, RAISES
@@ -21,7 +22,7 @@ def waterfall(explanation: Explanation, ax: Axes | None = None, *, max_features:
     levels = explanation.base_value + np.cumsum([0, *steps])
     rows = np.arange(len(steps) + 2)
 
-    ax = labels.row_axes(ax, ["base value", *names, "prediction"])
+    ax = labels.row_axes(ax, [_("base value"), *names, _("prediction")])
     colours = [RAISES if step > 0 else LOWERS for step in steps]
     ax.barh(rows[1:-1], steps, left=levels[:-1], height=0.62, color=colours)
     ax.vlines(levels, rows[:-1], rows[1:], color=NEUTRAL, linewidth=0.7, zorder=0)
@@ -35,5 +36,7 @@ def waterfall(explanation: Explanation, ax: Axes | None = None, *, max_features:
         ax.get_yticklabels()[end].set_fontweight("bold")
     span = np.ptp(levels) or 1.0
     ax.set_xlim(levels.min() - 0.04 * span, levels.max() + 0.16 * span)
-    labels.caption(ax, "Why this prediction?", f"model output ({explanation.scale})")
+    labels.caption(
+        ax, _("Why this prediction?"), _("model output ({scale})", scale=explanation.scale_label)
+    )
     return ax
