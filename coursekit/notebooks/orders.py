@@ -68,5 +68,14 @@ def _tests_last(rebuilt: Rebuilt) -> list[RebuiltCell]:
 
 
 def _added_cells_last(rebuilt: Rebuilt) -> list[RebuiltCell]:
-    """They then overwrite nothing, and still supply any name that is missing."""
-    return sorted(rebuilt.cells, key=lambda cell: cell.ours is None)
+    """They then overwrite nothing, and still supply any name that is missing.
+
+    But while a test fails, each of them that holds another version of its answer has a turn.
+    """
+    added, order = [cell for cell in rebuilt.cells if not cell.ours], []
+    for cell in (cell for cell in rebuilt.cells if cell.ours):
+        order.append(cell)
+        names = {name for one in rebuilt.tests.get(cell, []) if one.ours for name in one.ours.names}
+        for version in (one for one in reversed(added) if names & bound(one.statements)):
+            order += [replace(one, if_failed=cell.grade_id) for one in (version, cell)]
+    return [*order, *added]

@@ -21,6 +21,7 @@ class RebuiltCell:
     role: Role
     ours: LessonCell | None = None  # None for the student's own cell, or lines
     theirs: Cell | None = None  # where it is in the student's notebook, if anywhere
+    if_failed: str = ""  # a test's id: it then runs only while that test fails
 
     @functools.cached_property
     def statements(self) -> tuple[Statement, ...]:

@@ -12,6 +12,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 # These magics only time or silence the Python below them, and would hide it from us.
 WRAPPER = re.compile(r"\A(\s*)%%(time|capture)[ \t]*$", re.MULTILINE)
 STAR = "*"  # what `from math import *` binds
+SEARCH_PATH = "sys.path"  # as if it were a name, which a change to `sys` binds and an import needs
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
@@ -72,6 +73,7 @@ def _statement(node: ast.stmt, lines: list[bytes]) -> Statement:
     last, names = node.end_lineno or first, Names()
     text = b"".join([*lines[first - 1 : last - 1], lines[last - 1][: node.end_col_offset]])
     _visit(node, names)
+    names.binds |= {SEARCH_PATH} if "sys" in names.changes else set()
     return Statement(node, text[node.col_offset :].decode(), range(first, last + 1), names)
 
 

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from coursekit.notebooks.rebuild import RebuiltCell
-from coursekit.notebooks.statements import STAR, Statement
+from coursekit.notebooks.statements import SEARCH_PATH, STAR, Statement
 
 Place = tuple[int, int]  # a cell, and a statement in it
 Writers = dict[Place, bool]  # of one name: whether each makes it afresh, or only changes it
@@ -45,7 +45,8 @@ class Supply:
         return sorted(found)
 
     def _meet_needs(self, place: Place, when: Place) -> None:
-        for name in sorted(self.places[place].names.needs):
+        statement = self.places[place]
+        for name in sorted(statement.names.needs):
             writers = self.writers[name]
             if self._role(place) == "test":
                 # Were its answer missing, a version of the lesson's must not stand in for it.
@@ -56,6 +57,12 @@ class Supply:
                     or (one < when and self._role(one) != "illustration")
                 }
             self._provide(name, writers, place, when)
+        if (
+            statement.is_import
+            and self._role(place) == "student"
+            and "sys" not in statement.names.binds
+        ):
+            self._provide(SEARCH_PATH, self.writers[SEARCH_PATH], place, when)
 
     def _provide(self, name: str, writers: Writers, user: Place, when: Place) -> None:
         if (user, name, when) in self._done:

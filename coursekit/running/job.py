@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -34,6 +35,10 @@ class Step:
     role: str  # "student" goes on past a statement that fails; "given" and "test" do not
     test: str = ""  # its id
     hidden_lines: frozenset[int] = frozenset()
+    if_failed: str = ""  # a test's id: the step runs only while that test's visible part fails
+
+    def fails_visibly(self, failures: "Sequence[Failure]") -> bool:
+        return bool(self.test and failures) and failures[0].line not in self.hidden_lines
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,7 @@ class Outcome:
     failures: tuple[Failure, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
     flags: tuple[Message, ...] = ()
+    ran: bool = True
 
 
 @dataclass(frozen=True)

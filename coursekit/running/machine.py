@@ -17,7 +17,7 @@ from coursekit.files import files_in, write_whole
 from coursekit.locations import PACKAGE, cache_dir
 from coursekit.messages import Message
 from coursekit.running import sandbox
-from coursekit.running.job import Conditions, Job, LessonSetup, Outcome, Run, Step, package_digest
+from coursekit.running.job import Conditions, Job, LessonSetup, Outcome, Run, package_digest
 from coursekit.running.runner import Runner
 from coursekit.running.supervise import Supervisor
 
@@ -123,27 +123,28 @@ def _in_other_orders(supervisor: Supervisor, job: Job, first: list[Outcome]) -> 
     """
     if any(outcome.flags for outcome in first):  # `check` itself may not be ours there
         return {}
-    failed = {s: o.failures[0] for s, o in zip(job.orders[0], first, strict=True) if o.failures}
-    lacking = any(failure.raised.cause == "missing" for failure in failed.values())
-    tests = {step: failure for step, failure in failed.items() if step.test}
+    failed = {s: o.failures for s, o in zip(job.orders[0], first, strict=True) if o.failures}
+    lacking = any(one.raised.cause == "missing" for found in failed.values() for one in found)
     waiting = {
-        step
-        for step, failure in tests.items()
-        if not (failure.stopped or failure.line in step.hidden_lines)
-        and (step.test in job.doubtful or (lacking and failure.raised.name != "NotAttempted"))
+        step.test
+        for step, (failure, *_) in failed.items()
+        if step.fails_visibly([failure]) and not failure.stopped
+        if step.test in job.doubtful or (lacking and failure.raised.name != "NotAttempted")
     }
+    settled = {step.test for step in failed if step.test} - waiting
     quick = dataclasses.replace(supervisor.conditions, search=False)
     passed: dict[str, Outcome] = {}
     for order in job.orders[1:]:
-        if waiting:
-            steps: list[Step] = [step for step in order if step in waiting or step not in tests]
-            outcomes, _ = dataclasses.replace(supervisor, conditions=quick).run(steps)
-            for step, outcome in zip(steps, outcomes, strict=True):
-                if outcome.flags and not step.test:
-                    break
-                if step in waiting and not outcome.failures:
-                    passed[step.test] = outcome
-                    waiting.remove(step)
+        steps = [step for step in order if step.test not in settled]
+        outcomes = (
+            dataclasses.replace(supervisor, conditions=quick).run(steps)[0] if waiting else []
+        )
+        for step, outcome in zip(steps, outcomes, strict=False):
+            if outcome.flags and not step.test:
+                break
+            if step.test in waiting and outcome.ran and not step.fails_visibly(outcome.failures):
+                waiting.remove(step.test)
+                passed |= {} if outcome.failures else {step.test: outcome}
     return passed
 
 

@@ -60,5 +60,5 @@ def _steps(supply: Supply) -> Iterator[tuple[int | Place, Step]]:
 
 def _step(cell: RebuiltCell) -> Step:
     if cell.role == "test" and cell.ours:
-        return Step(cell.source, "test", cell.grade_id, cell.ours.hidden_lines)
-    return Step(unwrapped(cell.source), cell.role)
+        return Step(cell.source, "test", cell.grade_id, cell.ours.hidden_lines, cell.if_failed)
+    return Step(unwrapped(cell.source), cell.role, if_failed=cell.if_failed)

@@ -85,12 +85,17 @@ def serve(shell: _Shell, inbox: BinaryIO, outbox: BinaryIO) -> None:
         outbox.flush()
 
     report([])
+    failing: dict[str, bool] = {}
     for step, skipped in zip(orders.steps, orders.skipped, strict=True):
+        if step.if_failed and not failing.get(step.if_failed):
+            report(Outcome(ran=False))
+            continue
         CAPTURED.clear()
         with contextlib.redirect_stdout(CAPTURED), contextlib.redirect_stderr(CAPTURED):
             failures = _run(shell, step, skipped, report)[:MAX_REPORTED]
             verdicts = [verdict for _, _, verdict in shortcuts.checks][-MAX_REPORTED:]
             flags = shortcuts.after(step.role)
+        failing[step.test] = step.fails_visibly(failures)
         report(Outcome(*CAPTURED.read_out(), tuple(failures), tuple(verdicts), tuple(flags)))
     report(list(sys.modules))
     orphaned.join()

@@ -1,0 +1,116 @@
+"""A property, for every lesson: changes that a real kernel finds harmless cost no point.
+
+COURSEKIT_TEST_SEEDS=10 tries ten notebooks of each lesson instead of one.
+"""
+
+import os
+import random
+
+import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
+
+from coursekit.teacher.grade import grade
+from coursekit.teacher.masters import Catalogue
+from tests.teacher.classroom import hand_in, solved, table
+
+MASTERS = Catalogue().masters
+SEEDS = range(int(os.environ.get("COURSEKIT_TEST_SEEDS", 1)))
+# Ways to make the name {n} hold 0, in one cell or several.
+DEFINITIONS = [
+    ["{n} = 0"],
+    ["import math as {n}_m", "{n} = int({n}_m.sin(0))"],
+    ["{n}_t = {{}}\nfor {n}_k in 'a':\n    {n}_t[{n}_k] = 0", "{n} = {n}_t['a']"],
+    ["def {n}_f():\n    global {n}\n    {n} = 0\n{n}_f()"],
+    ["class {n}_c:\n    zero = 0", "{n} = {n}_c.zero"],
+    ["import sys\nsys.path.append('lib')\nfrom mine import ZERO as {n}"],
+]
+# These work on the student's machine alone.
+AT_HOME = [
+    "import only_at_home",
+    "from only_at_home import drive",
+    "open('../figures/a.png', 'w').close()",
+]
+
+
+class Mess:
+    """A solved lesson, and the cells of it that the student ran only at the very end."""
+
+    def __init__(self, lesson, seed):
+        self.rng, self.notebook, self.last = random.Random(f"{lesson} {seed}"), solved(lesson), []
+        self.definitions, self.second_tries, self.elsewhere = [], [], []
+        pairs = zip(self.notebook.cells, MASTERS[lesson].cells, strict=True)
+        self.code = [(cell, ours) for cell, ours in pairs if ours.is_code]
+        changes = [self.need_a_name] * 3 + [self.fail_elsewhere, self.try_again, self.scribble]
+        for number, (cell, ours) in enumerate(self.code):
+            if ours.kind == "answer" and self.code[number + 1][1].kind == "test":
+                self.rng.choice(changes)(cell, self.rng.choice(sorted(ours.names)), f"own{number}")
+        for source in self.elsewhere:
+            at = self.rng.randint(0, len(self.notebook.cells))
+            self.notebook.cells.insert(at, new_code_cell(source))
+
+    def need_a_name(self, cell, answer, name):
+        if f"def {answer}(" in cell.source:
+            use = f"{name}_do = {answer}\ndef {answer}(*a):\n    return [{name}_do(*a)][{name}]"
+        else:
+            use = f"{answer}, {name}_was = ..., {answer}\n{answer} = [{name}_was][{name}]"
+        cell.source += f"\n{use}"
+        for source in self.rng.choice(DEFINITIONS):
+            self.definitions.append(source.format(n=name))
+            host = self.rng.choice([None, self.rng.choice(self.code)[0]])
+            if host is None:
+                self.elsewhere.append(source.format(n=name))
+            else:  # their own lines in an answer, a test, a given cell or an illustration
+                host.source = f"{source.format(n=name)}\n{host.source}"
+
+    def fail_elsewhere(self, cell, answer, name):
+        cell.source = f"{self.rng.choice(AT_HOME)}\n{cell.source}"
+
+    def try_again(self, cell, answer, name):
+        right = new_code_cell(cell.source)
+        self.notebook.cells.insert(self.notebook.cells.index(cell) + 2, right)
+        cell.source += f"\n{answer} = 'a first try'"
+        self.second_tries.append((right, self.notebook.cells[self.notebook.cells.index(cell) + 1]))
+        self.last.append(cell)
+
+    def scribble(self, cell, answer, name):
+        scratch = new_code_cell(f"{answer} = None")
+        self.notebook.cells.insert(self.notebook.cells.index(cell) + 1, scratch)
+        self.last.append(scratch)
+
+    def errors_in_a_kernel(self, home):
+        """The student runs each definition first, alone, and a second try before its test."""
+        cells = [c for c in self.notebook.cells if c.cell_type == "code" and c not in self.last]
+        cells = [c for c in cells if "illustration" not in c.metadata.get("tags", [])]
+        for right, test in self.second_tries:
+            cells.remove(right)
+            cells.insert(cells.index(test), right)
+        sources = [*self.definitions, *(cell.source for cell in cells)]
+        book = new_notebook(cells=list(map(new_code_cell, sources)))
+        client = NotebookClient(book, allow_errors=True, resources={"metadata": {"path": home}})
+        client.execute(env=os.environ | {"PYTHONPATH": str(home.parent)})
+        return [
+            output.evalue for cell in book.cells for output in cell.outputs if "ename" in output
+        ]
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    root = tmp_path_factory.mktemp("harmless")
+    messes = {(lesson, seed): Mess(lesson, seed) for lesson in MASTERS for seed in SEEDS}
+    files = {f"{seed}/{lesson}.ipynb": mess.notebook for (lesson, seed), mess in messes.items()}
+    files |= {f"{seed}/lib/mine.py": b"ZERO = 0" for seed in SEEDS}
+    assert grade(hand_in(root / "class", files), root / "out", timeout=300).errors == 0
+    rows = {(row["lesson"], int(row["student"])): row for row in table(root / "out" / "grades.csv")}
+    at_home = {"only_at_home.py": b"drive = 0", "figures/b.png": b"", "x/lib/mine.py": b"ZERO = 0"}
+    return messes, rows, hand_in(root / "home", at_home) / "x"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("lesson", MASTERS)
+def test_full_marks(graded, lesson, seed):
+    messes, rows, home = graded
+    assert messes[lesson, seed].errors_in_a_kernel(home) == []
+    row = rows[lesson, seed]
+    assert row["status"] == "graded", row["notes"]
+    assert float(row["score"]) + float(row["pending"]) == float(row["max_score"]), row
