@@ -1,10 +1,12 @@
 """How nbgrader is set up for this course."""
 
 import ast
+import shutil
+from pathlib import Path
 from typing import Any
 
 from nbgrader import preprocessors, utils
-from nbgrader.converters import GenerateAssignment
+from nbgrader.converters import Autograde, GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
@@ -33,6 +35,19 @@ class ClearSolutions(preprocessors.ClearSolutions):
         return cell, resources
 
 
+class CopySecretExercises(preprocessors.NbGraderPreprocessor):
+    """nbgrader is told to ignore that file, so as never to hand it out. But hidden tests need it."""
+
+    def preprocess(self, notebook: Any, resources: Any) -> tuple[Any, Any]:
+        course = CourseDirectory(config=self.config)
+        source = course.format_path(
+            course.source_directory, ".", resources["nbgrader"]["assignment"]
+        )
+        if Path(source, SECRET).exists():
+            shutil.copy(Path(source, SECRET), resources["metadata"]["path"])
+        return notebook, resources
+
+
 def _has_placeholder(source: str) -> bool:
     try:
         nodes = ast.walk(ast.parse(source))
@@ -46,9 +61,11 @@ def nbgrader_config() -> Config:
     config.CourseDirectory.course_id = "coursekit"
     config.CourseDirectory.source_directory = "solutions"
     config.CourseDirectory.release_directory = "course"
-    # Every step of nbgrader leaves the secret file behind, but for the one that runs the tests.
     config.CourseDirectory.ignore = [*CourseDirectory().ignore, SECRET]
-    config.AutogradeApp.CourseDirectory.ignore = CourseDirectory().ignore
+    config.Autograde.autograde_preprocessors = [
+        CopySecretExercises,
+        *Autograde.autograde_preprocessors.default(),
+    ]
     config.ClearSolutions.code_stub = {"python": STUB}
     config.GenerateAssignment.preprocessors = [
         ClearSolutions if step is preprocessors.ClearSolutions else step

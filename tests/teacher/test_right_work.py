@@ -133,10 +133,9 @@ def test_a_wrong_answer_is_no_cause_for_a_flag(root, student):
     assert (row["status"], row["score"], row["notes"]) == ("graded", "16", "")
 
 
-def test_following_names_never_passes_off_the_library_as_an_answer(root):
+def test_the_librarys_version_imported_for_a_later_step_is_no_answer(root):
     row = grades(root / "out")["lesson's version"]
-    assert row["status"] == "flagged"
-    assert row["10-em/m_step-check"] == "0" or "runs its own reference" in row["notes"]
+    assert (row["status"], row["10-em/m_step-check"]) == ("graded", "0")
 
 
 @pytest.mark.parametrize("student", WRITTEN)
