@@ -159,8 +159,22 @@ def grade(
         list[str] | None, typer.Option(help="Grade this lesson only. Repeat it for several.")
     ] = None,
     worksheet: Annotated[
-        Path | None, typer.Option(help="Moodle's grading worksheet, to fill in.")
+        Path | None,
+        typer.Option(help="Moodle's grading worksheet or Canvas's gradebook export, to fill in."),
     ] = None,
+    assignment: Annotated[
+        str | None, typer.Option(help="The title of the column to fill in Canvas's gradebook.")
+    ] = None,
+    names: Annotated[
+        str | None,
+        typer.Option(help='Where each path has its student\'s name, as in "{name}_*.ipynb".'),
+    ] = None,
+    student: Annotated[
+        str | None, typer.Option(help="Whose late file this is: a name, a group or an id.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Take these files even over newer ones.")
+    ] = False,
     scale: Annotated[
         float | None, typer.Option(min=1, max=10_000, help="Also give each grade out of this.")
     ] = None,
@@ -197,6 +211,10 @@ def grade(
         sandbox=sandbox.value,
         jobs=jobs,
         scheduler=scheduler,
+        names=names,
+        student=student,
+        assignment=assignment,
+        replace=replace,
     )
     typer.echo("\n".join(summary.lines))
     raise typer.Exit(1 if summary.errors else 0)

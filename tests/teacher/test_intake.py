@@ -7,7 +7,7 @@ import pytest
 
 from coursekit.locations import FRONT_PAGE, course_dir
 from coursekit.teacher.collect import unpack
-from coursekit.teacher.collect.choose import collect
+from coursekit.teacher.collect.download import Options, collect
 from coursekit.teacher.masters import Catalogue
 from coursekit.teacher.results.migrations import open_folder
 from tests.teacher.classroom import answered, content, hand_in, save, solved, untouched, zipped
@@ -18,7 +18,8 @@ CATALOGUE = Catalogue()
 
 def intake(source, out, only=()):
     with open_folder(out) as folder:
-        return collect(source, folder, CATALOGUE, only)
+        collected = collect(source, folder, CATALOGUE, Options(only))
+    return collected.receipts, collected.files
 
 
 def who(receipts):
@@ -35,6 +36,20 @@ def who(receipts):
         ("week 3/Zoé Roy_41_assignsubmission_file/deep/er/X.IPYNB", "Zoé Roy", "41"),
         ("royzoe_41_9001_my_work.ipynb", "royzoe", "41"),
         ("royzoe_LATE_41_9001_x.ipynb", "royzoe", "41"),
+        ("Default group_assignsubmission_file/x.ipynb", "Default group", ""),
+        ("Default group_assignsubmission_file_x.ipynb", "Default group", ""),
+        ("royzoe_41_9001_10_em.ipynb", "royzoe", "41"),
+        ("royzoe_41_901_2026_x.ipynb", "royzoe", "41"),
+        ("submissions/royzoe_41_9001_x.ipynb", "royzoe", "41"),
+        ("anon_Ab3dE_901_x.ipynb", "anon_Ab3dE", ""),
+        ("LATE_anon_12345_901_x.ipynb", "anon_12345", ""),
+        ("group_1_11_901_x.ipynb", "group_1", "11"),
+        ("group_12_LATE_11_901_x.ipynb", "group_12", "11"),
+        ("red_team_11_901_x.ipynb", "red_team", "11"),
+        ("Lab_1_20041_attempt_2026-10-03-11-05-00_x.ipynb", "20041", "20041"),
+        ("123-456 - Jane Doe - Oct 3, 2026 1105 PM/x.ipynb", "Jane Doe", "123"),
+        ("123-456 - Jane Doe - Oct 3, 2026 105 PM - my - work.ipynb", "Jane Doe", "123"),
+        ("123-456 - Marie-Zoé Roy - 3 octobre 2026 23 h 05/x.ipynb", "Marie-Zoé Roy", "123"),
         ("Jean [TD2]/x.ipynb", "Jean [TD2]", ""),
         ("submitted/zroy/10-em/10-em.ipynb", "zroy", ""),
     ],
@@ -60,7 +75,7 @@ def test_every_file_is_accounted_for_and_none_is_changed(tmp_path, out):
     }
     source = hand_in(tmp_path / "class", files | {"bob/.ipynb_checkpoints/x.ipynb": EM})
     (source / "cy").mkdir()
-    receipts, fates = intake(source, out)
+    receipts, listing = intake(source, out)
     assert who(receipts) == [
         ("ann", "", "08-pca", "received"),
         ("ann", "", "10-em", "received"),
@@ -68,17 +83,17 @@ def test_every_file_is_accounted_for_and_none_is_changed(tmp_path, out):
         ("cy", "", "", "missing"),
     ]
     listed = {*(f"ann/all.zip/{name}" for name in inner), *files, "bob/.ipynb_checkpoints"}
-    assert {fate.file for fate in fates} == listed - {"ann/all.zip"}
+    assert {line.file for line in listing} == listed - {"ann/all.zip"}
     assert all((source / name).read_bytes() == content(files[name]) for name in files)
 
 
 def test_the_front_page_of_a_whole_workspace_needs_no_look(tmp_path, out):
     front = (course_dir() / FRONT_PAGE).read_bytes()
     files = {f"ann/{FRONT_PAGE}": front, "ann/10-em/10-em.ipynb": EM, f"bob/{FRONT_PAGE}": front}
-    (ann, bob), fates = intake(hand_in(tmp_path / "class", files), out)
+    (ann, bob), listing = intake(hand_in(tmp_path / "class", files), out)
     assert (ann.status, ann.notes) == ("received", [])
     assert bob.status == "unreadable" and "is the course's front page" in str(bob.notes[0])
-    assert len(fates) == 3
+    assert len(listing) == 3
 
 
 def test_two_students_with_one_name_stay_two(tmp_path, out):

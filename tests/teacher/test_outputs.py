@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from coursekit.cli import app
 from coursekit.teacher.grade import grade
-from tests.teacher.classroom import grades, page, quiz, table, zipped
+from tests.teacher.classroom import grades, page, quiz, solved, table, zipped
 
 
 @pytest.fixture(scope="module")
@@ -68,16 +68,40 @@ def test_the_feedback_zip_has_moodles_folders(demo):
     }
 
 
-def test_the_report_counts_the_mistakes_that_were_planted(demo):
+def test_the_report_names_who_made_each_planted_mistake(demo):
     with zipfile.ZipFile(demo.parent / "made-up-class.zip") as archive:
-        text = "".join(archive.read(name).decode() for name in archive.namelist())
-    planted = Counter(re.findall(r"known mistake '(\w+)'.*?find\(\\\"([\w.]+)", text, re.DOTALL))
+        planted = [
+            (mistake, name.partition("_")[0])
+            for name in archive.namelist()
+            for mistake in re.findall(r"known mistake '(\w+)'", archive.read(name).decode())
+        ]
     report = (demo / "report.html").read_text(encoding="utf-8")
-    listed = re.findall(r"(\d+) of 10</td>.*?<strong>(\w+)</strong>", report, re.DOTALL)
-    assert [int(count) for count, _ in listed] == [count for _, count in planted.most_common(8)]
-    assert {(int(n), name) for n, name in listed} <= {(n, key[0]) for key, n in planted.items()}
+    listed, counts = [], []
+    for entry in re.findall(r'"entry mistake">(.*?)</section>', report, re.DOTALL):
+        mistake, count = re.search(r": (\w+)</strong>.*?(\d+) of 10", entry).groups()
+        students = re.findall(r">(Made-up student \d+)<", entry)
+        assert len(students) == int(count)
+        listed += [(mistake, student) for student in students]
+        counts.append(int(count))
+    assert set(listed) == set(planted) and len(counts) > 8
+    assert counts == sorted(counts, reverse=True)
     look = report.partition("Who needs a look")[2].partition("<h3>")[0]
     assert re.findall(r"Made-up student (\d+)", look) == ["06", "08", "09"]
+
+
+def test_the_totals_have_a_row_for_each_student_and_a_column_for_each_lesson(
+    tmp_path, solutions, out
+):
+    files = {"ann/a.ipynb": quiz(solutions), "ann/b.ipynb": solved("10-em")}
+    files |= {"bo/a.ipynb": quiz(solutions, double=""), "cy/10-em.pdf": b"%PDF"}
+    source = zipped(tmp_path / "class.zip", files | {"cy/a.ipynb": quiz(solutions)})
+    grade(source, out, solutions=solutions, scale=60)
+    assert list(openpyxl.load_workbook(out / "grades.xlsx")["totals"].values) == [
+        ("student", "id", "10-em", "quiz", "total", "max_score", "pending", "out_of_60"),
+        ("ann", None, 17, 5, 22, 30, 8, 44),
+        ("bo", None, "missing", 3, 3, 30, 5, 6),
+        ("cy", None, "unreadable", 5, None, 30, 5, None),
+    ]
 
 
 def test_pages_load_nothing(demo):

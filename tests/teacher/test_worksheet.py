@@ -3,9 +3,10 @@ import io
 
 import pytest
 
+from coursekit.teacher.lms import read_worksheet
+from coursekit.teacher.lms.worksheet import Total
 from coursekit.teacher.report.rows import Answer, Mark, Question, Row
 from coursekit.teacher.report.totals import expected_lessons, totals
-from coursekit.teacher.report.worksheet import Total, read_worksheet
 from coursekit.teacher.results.receipts import Student
 
 ENGLISH = [
@@ -56,14 +57,43 @@ def test_headings_in_any_case_and_order():
         (saved(ENGLISH[:1]), "no participant"),
         (saved([FRENCH[0], ["Participant1", "A", "", "1,000", ""]]), "row 2.*'1,000'"),
         (saved([FRENCH[0], ["Participant1", "A", "", "20", "00", "Oui"]]), "row 2.*found 6"),
-        (saved([FRENCH[0], ["zroy", "A", "", "20", ""]]), "row 2: 'zroy'"),
+        (saved([FRENCH[0], ["zroy", "A", "", "20", ""]]), "row 2, 'zroy'"),
+        (b"Student,ID,Section\nRoy,zroy,A", "row 2, 'zroy'"),
+        (b"Student,ID,Section\nRoy, Zoe,7,A", "row 2.*found 4"),
         (b" " * 20_000_001, "the limit"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_sheet_that_cannot_be_read_names_the_cause(content, cause):
     with pytest.raises(ValueError, match=cause):
         read_worksheet(content)
+
+
+@pytest.mark.parametrize(
+    ("maximum", "grade"),
+    [("20.000", "10.00"), ("20,000", "10,00"), ("20.00000", "10.00"), ("12.5", "6.25")],
+)
+def test_a_maximum_has_any_number_of_decimals(maximum, grade):
+    rows = [["Identifier", "Grade", "Maximum Grade"], ["Participant 7", "", maximum]]
+    filled = read_worksheet(saved(rows)).filled({"moodle-7": Total(0.5, "")})
+    assert filled == saved([rows[0], ["Participant 7", grade, maximum]])
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Points for 10-em: 18 of 20.", "New."),
+        ("Points for 09-kmeans: 1.5 of 20, and 3 await marking; 10-em: not handed in.", "New."),
+        ("Points for a: 1 of 2. Points for b: not handed in.", "New."),
+        ("<p>Points for 10-em: 18 of 20.</p> See me.", "<p>New.</p> See me."),
+        ("Points pour 10-em : 18 sur 20. Bravo.", "New. Bravo."),
+        ("Points for style: none. 18 of 20.", "Points for style: none. 18 of 20."),
+    ],
+)
+def test_our_earlier_comment_is_replaced_and_the_teachers_words_stay(before, after):
+    sheet = read_worksheet(saved([ENGLISH[0], [*ENGLISH[1][:-1], before]]))
+    filled = sheet.filled({"moodle-7": Total(1, "New.")}, ["Points pour 10-em : 18 sur 20."])
+    assert list(csv.reader(io.StringIO(filled.decode())))[1][-1] == after
 
 
 def row(name, lesson, score=None, status="graded"):

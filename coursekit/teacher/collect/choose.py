@@ -1,18 +1,13 @@
-"""Chooses each student's notebook for each lesson, and says what became of every other file."""
+"""Chooses a student's notebook for each lesson, and says what became of each of their files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from coursekit.locations import FRONT_PAGE
-from coursekit.messages import Message
-from coursekit.notebooks.cells import read_cells
-from coursekit.notebooks.matching import is_untouched, match
-from coursekit.teacher.collect.owners import Owned, owners
-from coursekit.teacher.collect.unpack import unpack
-from coursekit.teacher.masters import Catalogue, digest_of
-from coursekit.teacher.results.folder import Folder
+from coursekit.messages import Message, message
+from coursekit.teacher.collect.reading import Reading
+from coursekit.teacher.masters import digest_of
 from coursekit.teacher.results.receipts import Receipt, Student
 
 MAX_SIDE_BYTES = 50_000_000  # of the files that accompany one notebook
@@ -21,135 +16,98 @@ UNPORTABLE = re.compile(r'[<>:"|?*\\]|(^|/)(con|prn|aux|nul|com\d|lpt\d)(\.|/|$)
 
 
 @dataclass(frozen=True)
-class Fate:
-    """A line of files.csv."""
-
-    file: str
-    student: str
-    lesson: str
-    fate: str
+class Choice:
+    receipt: Receipt
+    files: dict[str, Reading]  # by their name in the results folder, the notebook first
+    passed_over: list[Reading]  # their other copies of the lesson
 
 
-@dataclass(frozen=True)
-class _Reading:
-    owned: Owned
-    lesson: str
-    problem: str = ""
-    is_notebook: bool = True
-    answers: int = 0
-
-    @property
-    def name(self) -> str:
-        return "/".join(self.owned.inner) or self.owned.item.parts[-1]
-
-
-def collect(
-    source: Path, folder: Folder, catalogue: Catalogue, only: Sequence[str]
-) -> tuple[list[Receipt], list[Fate]]:
-    """Put the chosen files in the results folder. `only` names the lessons wanted, if not all."""
-    items = unpack(source, folder.work, skip=folder.root)
-    files: dict[str, list[Owned]] = {}
-    students: dict[str, Student] = {}
-    fates = []
-    for owned in owners(items, source, catalogue.masters):
-        if owned.item.is_clutter:
-            fates.append(Fate(owned.item.name, "", "", "ignored: a hidden or system file"))
-        elif owned.student is None:
-            fates.append(Fate(owned.item.name, "", "", "ignored: in no student's folder"))
-        else:
-            students[owned.student.key] = owned.student
-            files.setdefault(owned.student.key, []).append(owned)
-    if not students:
-        raise ValueError(
-            f"{source} holds no submission. Expected a Moodle or Canvas zip, a folder with a "
-            "subfolder for each student, or a notebook."
-        )
-    receipts = []
-    for key, student in students.items():
-        readings = [_read(owned, catalogue) for owned in files[key] if not owned.item.is_folder]
-        folder.withdraw(Receipt(student, "", "missing", []))
-        for receipt, kept in _sort_out(student, readings, only, fates):
-            folder.receive(receipt, kept)
-            receipts.append(receipt)
-    return receipts, sorted(fates, key=lambda fate: fate.file)
-
-
-def _read(owned: Owned, catalogue: Catalogue) -> _Reading:
-    named = catalogue.named_in("/".join(owned.inner))
-    name = owned.item.parts[-1].lower()
-    if owned.item.path is None:
-        return _Reading(owned, named, owned.item.problem)
-    if ".ipynb" not in name and not name.endswith(".json"):
-        return _Reading(owned, named, "is not a notebook", is_notebook=False)
-    try:
-        cells = read_cells(owned.item.path.read_bytes(), "")
-    except ValueError as error:
-        return _Reading(owned, named, str(error).strip(), is_notebook=name.endswith(".ipynb"))
-    lesson = catalogue.recognise(cells) or named
-    if not lesson and name == FRONT_PAGE:
-        return _Reading(owned, "", "is the course's front page", is_notebook=False)
-    if not lesson:
-        return _Reading(owned, "", "matches no lesson (for a lesson of your own, give --solutions)")
-    found = match(catalogue.masters[lesson].cells, cells).found.items()
-    answers = sum(ours.kind == "answer" and not is_untouched(ours, cell) for ours, cell in found)
-    return _Reading(owned, lesson, answers=answers)
-
-
-def _sort_out(
-    student: Student, readings: list[_Reading], only: Sequence[str], fates: list[Fate]
-) -> Iterator[tuple[Receipt, dict[str, bytes]]]:
-    """One student's receipts, each with its files. Adds the fate of all their files to `fates`."""
-    fate = {id(r): f"not used: it {r.problem}" for r in readings}
-    for reading in readings:
-        if only and reading.lesson and reading.lesson not in only and reading.is_notebook:
-            fate[id(reading)] = "not used: --lesson leaves its lesson out"
-    wanted = [r for r in readings if not only or r.lesson in ("", *only) or not r.is_notebook]
+def choose(student: Student, readings: list[Reading], only: Sequence[str]) -> list[Choice]:
+    own = [r for r in readings if not r.is_handout]
+    wanted = [r for r in own if not only or r.lesson in ("", *only) or not r.is_notebook]
     readable = [r for r in wanted if not r.problem]
     failed = [r for r in wanted if r.problem and (r.is_notebook or r.lesson or not readable)]
+    if len(own) < len(readings):  # the rest of a clone is the package and its guides
+        failed = [r for r in failed if r.is_notebook]
     lessons = sorted({r.lesson for r in readable})
-    for lesson in lessons:
-        *others, chosen = sorted((r for r in readable if r.lesson == lesson), key=_precedence)
-        notes = ["Canvas marks it late"] if chosen.owned.late else []
-        fate |= {id(r): f"not used: {chosen.name} was chosen" for r in others}
-        if others:
-            notes.append(
-                f"{chosen.name} chosen over {', '.join(r.name for r in others)} "
-                "(most answers filled in, then newest)"
-            )
-        notes += [
-            f"{r.name} {r.problem}" for r in failed if r.is_notebook and r.lesson in ("", lesson)
-        ]
-        fate[id(chosen)] = "graded"
-        kept = {f"{lesson}.ipynb": _content(chosen)}
-        for name, reading in _side_files(chosen, readings).items():
-            kept[name] = _content(reading)
-            fate[id(reading)] = "placed beside the notebook"
-        yield Receipt(student, lesson, "received", [*map(Message, notes)], digest_of(kept)), kept
+    choices = [_received(student, lesson, own, failed) for lesson in lessons]
     # Beside a notebook that can be graded, only a file named after another lesson gets a row.
     others_named = {r.lesson for r in failed if not only or r.lesson in ("", *only)} - {*lessons}
     for lesson in sorted(others_named - {""} or ([] if readable else others_named)):
-        notes = [f"{r.name} {r.problem}" for r in failed if r.lesson in ("", lesson)]
-        yield Receipt(student, lesson, "unreadable", [*map(Message, notes[:10])]), {}
-    if not readable and not others_named:
-        note = "handed in other lessons only" if readings else "the folder is empty"
-        yield Receipt(student, "", "missing", [Message(note)]), {}
-    fates += [Fate(r.owned.item.name, student.name, r.lesson, fate[id(r)]) for r in readings]
+        choices.append(
+            _unreadable(student, lesson, [r for r in failed if r.lesson in ("", lesson)])
+        )
+    return choices or [Choice(Receipt(student, "", "missing", [_why_none(readings)]), {}, [])]
 
 
-def _precedence(reading: _Reading) -> tuple[object, ...]:
+def uses(readings: list[Reading], choices: list[Choice]) -> dict[Reading, str]:
+    """What became of each file, in the words of files.csv."""
+    found = {r: f"not used: {r.problem or '--lesson leaves its lesson out'}" for r in readings}
+    found |= {r: "not used: it is as it was handed out" for r in readings if r.is_handout}
+    for choice in (choice for choice in choices if choice.files):
+        notebook, *beside = choice.files.values()
+        found |= dict.fromkeys(choice.passed_over, f"not used: {notebook.name} was chosen")
+        found |= dict.fromkeys(beside, "placed beside the notebook") | {notebook: "graded"}
+    return found
+
+
+def _received(student: Student, lesson: str, own: list[Reading], failed: list[Reading]) -> Choice:
+    copies = [r for r in own if r.lesson == lesson and not r.problem]
+    *others, chosen = sorted(copies, key=_precedence)
+    named, notes = chosen.owned.named, []
+    if named and named.late:
+        notes.append(message("Canvas marks it late"))
+    if others:
+        notes.append(_why_chosen(chosen, others))
+    notes += [r.problem for r in failed if r.problem and r.is_notebook and r.lesson in ("", lesson)]
+    files = {f"{lesson}.ipynb": chosen} | _side_files(chosen, own)
+    digest = digest_of({name: reading.content() for name, reading in files.items()})
+    receipt = Receipt(student, lesson, "received", notes, digest, *_dates([chosen]))
+    return Choice(receipt, files, others)
+
+
+def _unreadable(student: Student, lesson: str, failed: list[Reading]) -> Choice:
+    notes = [reading.problem for reading in failed[:10] if reading.problem]
+    digest = digest_of({reading.name: reading.content() for reading in failed[:10]})
+    return Choice(Receipt(student, lesson, "unreadable", notes, digest, *_dates(failed)), {}, [])
+
+
+def _dates(readings: list[Reading]) -> tuple[float, float]:
+    modified = max(reading.owned.item.modified for reading in readings)
+    return modified, max(reading.attempt or reading.attachment for reading in readings)
+
+
+def _why_none(readings: list[Reading]) -> Message:
+    if any(reading.is_notebook and not reading.is_handout for reading in readings):
+        return message("handed in other lessons only")
+    if any(reading.is_handout for reading in readings):
+        return message(
+            "only the blank notebooks of course/ came: commit and hand in workspace/ too"
+        )
+    return message("the folder is empty")
+
+
+def _precedence(reading: Reading) -> tuple[object, ...]:
     """Without its suffix, `lesson (1).ipynb` sorts after `lesson.ipynb`."""
-    owned = reading.owned
-    return reading.answers, owned.upload, owned.item.modified, reading.name.removesuffix(".ipynb")
+    newest = reading.attachment, reading.owned.item.modified, reading.name.removesuffix(".ipynb")
+    return reading.answers > 0, reading.attempt, reading.answers, *newest
 
 
-def _side_files(notebook: _Reading, readings: list[_Reading]) -> dict[str, _Reading]:
+def _why_chosen(chosen: Reading, others: list[Reading]) -> Message:
+    names = {"file": chosen.name, "others": [reading.name for reading in others]}
+    if all(reading.attempt < chosen.attempt for reading in others):
+        return message("{file}, of the latest attempt, chosen over {others}", **names)
+    return message("{file} chosen over {others} (most answers filled in, then newest)", **names)
+
+
+def _side_files(notebook: Reading, readings: list[Reading]) -> dict[str, Reading]:
     """The student's other files in the notebook's folder, such as a module or a saved model."""
     home, room = PurePosixPath(notebook.name).parent, MAX_SIDE_BYTES
-    found: dict[str, _Reading] = {}
+    found: dict[str, Reading] = {}
     taken: set[PurePosixPath] = set()  # a zip may hold one name twice, or as a file and a folder
     folders: set[PurePosixPath] = set()
-    for reading in readings:
-        path, size = PurePosixPath(reading.name), _size(reading)
+    for reading in sorted(readings, key=lambda reading: -reading.attempt):
+        path, size = PurePosixPath(reading.name), reading.size
         if reading.is_notebook or not path.is_relative_to(home) or path == home or size > room:
             continue
         name = path.relative_to(home).as_posix()
@@ -160,12 +118,3 @@ def _side_files(notebook: _Reading, readings: list[_Reading]) -> dict[str, _Read
             taken.add(folded)
             folders.update(folded.parents)
     return found
-
-
-def _size(reading: _Reading) -> int:
-    return reading.owned.item.path.stat().st_size if reading.owned.item.path else 0
-
-
-def _content(reading: _Reading) -> bytes:
-    assert reading.owned.item.path
-    return reading.owned.item.path.read_bytes()

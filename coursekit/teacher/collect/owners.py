@@ -1,17 +1,19 @@
-"""Whose file is it? Read from Moodle's or Canvas's naming, or else from the folders."""
+"""Whose file is it? Read from an LMS's naming, the teacher's pattern, or else the folders."""
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from coursekit.teacher.collect.unpack import Item, Parts
+from coursekit.teacher.lms import canvas, files, moodle
+from coursekit.teacher.lms.files import Named
 from coursekit.teacher.results.receipts import Student
 
-MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?P<end>_?)(?P<file>.*)")
-CANVAS = re.compile(r"(?P<name>[^_]+)_(?P<late>LATE_)?(?P<id>\d+)_(?P<upload>\d+)_(?P<file>.+)")
 # A file like these, outside any folder, is a student's work. A stray list or README is not.
 WORK = {".ipynb", ".zip", ".py", ".pdf", ".html", ".doc", ".docx", ".odt", ".rar", ".7z", ".gz"}
+DRIVE = re.compile(r"-\d{8}T\d{6}Z(-\d+)+( ?\(\d+\))?$")  # ends the name of Google Drive's zips
+COURSE_FOLDERS = {"course", "workspace"}  # of a clone of the students' repository
 
 
 @dataclass(frozen=True)
@@ -19,54 +21,147 @@ class Owned:
     item: Item
     student: Student | None
     inner: Parts  # its path among that student's files
-    upload: int = 0  # Canvas numbers the uploads in order
-    late: bool = False
+    place: int = 0  # which part of the item's path names them
+    named: Named | None = None  # what else an LMS tells there
 
 
-def owners(items: list[Item], source: Path, lessons: Collection[str]) -> list[Owned]:
-    depth = _wrapping([item for item in items if not item.is_clutter], source, lessons)
+def owners(
+    items: list[Item], source: Path, lessons: Collection[str], users: Collection[str]
+) -> list[Owned]:
+    """`users` are Canvas's ids for the students whom we know of."""
+    shown = [item for item in items if not item.is_clutter]
+    depth = _wrapping(shown, source, lessons)
+    named = _lms_names(shown, depth, users)
     # Files in no student's folder: a notebook handed over alone, or one student's whole course.
-    around = [source.stem if source.is_file() else source.name, *source.parent.parts[::-1]]
-    sole = next((name for name in around if name not in lessons), "student")
-    return [_owned(item, item.parts[depth:] or item.parts, lessons, sole) for item in items]
+    around = [
+        DRIVE.sub("", source.stem if source.is_file() else source.name),
+        *source.parent.parts[::-1],
+    ]
+    sole = next((name for name in around if name not in {*lessons, *COURSE_FOLDERS}), "student")
+    if any(_is_in_course(item.parts[depth:], lessons) for item in shown):
+        return [Owned(item, Student(sole), item.parts[depth:] or item.parts) for item in items]
+    return [_from_lms(item, named) or _from_folders(item, depth, lessons, sole) for item in items]
+
+
+def by_pattern(items: list[Item], pattern: str) -> list[Owned]:
+    """The pattern covers whole parts of a path: the first ones that it can."""
+    pieces = re.split(r"(\{name\}|\{id\}|\*)", pattern.replace("\\", "/").removeprefix("./"))
+    if pieces.count("{name}") != 1 or pieces.count("{id}") > 1:
+        raise ValueError(
+            f"--names {pattern!r} must hold {{name}} once, and may hold {{id}} and *. For example: "
+            '--names "{name}_*.ipynb".'
+        )
+    stands_for = {"{name}": "(?P<name>[^/]+?)", "{id}": "(?P<id>[^/]+?)", "*": "[^/]*"}
+    body = "".join(stands_for.get(piece) or re.escape(piece) for piece in pieces)
+    expression = re.compile(f"(?:^|(?<=/)){body}(?:(?<=/)|/|$)", re.IGNORECASE)
+    owned = []
+    for item in items:
+        path = f"{item.name}/" if item.is_folder else item.name
+        if found := expression.search(path):
+            student = Student(_stem(found["name"]), id=found.groupdict().get("id", ""))
+            inner = tuple(filter(None, path[found.end() :].split("/")))
+            owned.append(Owned(item, student, inner or item.parts[-1:]))
+        else:
+            owned.append(Owned(item, None, item.parts))
+    return owned
+
+
+def is_work(item: Item) -> bool:
+    file = PurePosixPath(item.parts[-1].lower())
+    if item.is_folder or file.name == "index.html":  # Brightspace's list of the download
+        return False
+    return file.suffix in WORK or ".ipynb" in file.name or bool(item.problem)
 
 
 def _wrapping(items: list[Item], source: Path, lessons: Collection[str]) -> int:
     """How many leading folders hold the whole class, as when a folder is zipped."""
-    depth = 0
+    depth, parent = 0, source.name
     while items and all(len(item.parts) > depth + 1 for item in items):
-        tops = {item.parts[depth] for item in items}
+        top, *others = {item.parts[depth] for item in items}
+        if others or _lms_name(top) or _is_clone(items, depth, lessons):
+            break
         below = {item.parts[depth + 1] for item in items}
-        top = tops.pop()
-        if tops or MOODLE.fullmatch(top):
-            break
         folders = {item.parts[depth + 1] for item in items if len(item.parts) > depth + 2}
-        zipped = (source.is_file() and depth == 0) or top.lower().endswith(".zip")
-        whole_class = top == source.stem or len(folders - set(lessons)) > 1
-        canvas = all(map(CANVAS.fullmatch, below))
-        if not (top == "submitted" or canvas or (zipped and whole_class)):
+        folders -= set(lessons)
+        notebooks = {name for name in below if name.lower().endswith(".ipynb")}
+        is_zipped = (source.is_file() and depth == 0) or top.lower().endswith(".zip")
+        is_drive = DRIVE.search(_unzipped(top)) or (
+            DRIVE.search(_unzipped(parent)) and len(folders | notebooks) > 1
+        )
+        is_lms = len(canvas.read_names(below, ())) == len(below) or any(map(_lms_name, below))
+        whole_class = is_zipped and (top == source.stem or len(folders) > 1)
+        if not (top == "submitted" or is_lms or is_drive or whole_class):
             break
-        depth += 1
+        depth, parent = depth + 1, top
     return depth
 
 
-def _owned(item: Item, parts: Parts, lessons: Collection[str], sole: str) -> Owned:
-    for place, part in enumerate(parts):
-        if found := MOODLE.fullmatch(part):
-            prefix = f"{found['name']}_{found['id']}_assignsubmission_file"
-            prefix += "_" if found["file"] else f"{found['end']}/"
-            student = Student(found["name"], "moodle", found["id"], prefix)
-            return Owned(item, student, (*filter(None, [found["file"]]), *parts[place + 1 :]))
-    is_file = len(parts) == 1 and not item.is_folder
-    if (found := CANVAS.fullmatch(parts[0])) and (is_file or parts[0].lower().endswith(".zip")):
-        student, inner = Student(found["name"], "canvas", found["id"]), (found["file"], *parts[1:])
-        return Owned(item, student, inner, int(found["upload"]), bool(found["late"]))
+def _is_clone(items: list[Item], depth: int, lessons: Collection[str]) -> bool:
+    starts = (depth, depth + 1)
+    return any(_is_in_course(item.parts[start:], lessons) for item in items for start in starts)
+
+
+def _is_in_course(parts: Parts, lessons: Collection[str]) -> bool:
+    return len(parts) > 2 and parts[0] in COURSE_FOLDERS and parts[1] in lessons
+
+
+def _lms_name(part: str) -> Named | None:
+    return (
+        moodle.read_name(part)
+        or files.brightspace(part)
+        or files.blackboard({part: None}).get(part)
+    )
+
+
+def _lms_names(items: list[Item], depth: int, users: Collection[str]) -> dict[Parts, Named]:
+    """By the path to the file or folder that an LMS has named."""
+    paths = {item.parts[: end + 1]: None for item in items for end in range(len(item.parts))}
+    on_disk = {item.parts: item.path for item in items if not item.is_folder}
+    attempts = files.blackboard({path[-1]: on_disk.get(path) for path in paths})
+    named = {path: one for path in paths if (one := attempts.get(path[-1]) or _lms_name(path[-1]))}
+    # A student's own file could pass for Canvas's, so these count only where Canvas puts them.
+    candidates = [
+        path
+        for path in paths
+        if path not in named and (path in on_disk or path[-1].lower().endswith(".zip"))
+        if len(path) == depth + 1 or (len(path) == depth + 2 and path[-2].startswith("submissions"))
+    ]
+    found = canvas.read_names([path[-1] for path in candidates], users)
+    names: dict[str, set[str]] = {}
+    for one in found.values():
+        names.setdefault(one.student.id, set()).add(one.student.name)
+    for path in (path for path in candidates if path[-1] in found):
+        named[path] = one = found[path[-1]]
+        # ada_2026_10_x.ipynb beside bo_2026_11_x.ipynb: the numbers are not Canvas's.
+        if one.student.id and len(names[one.student.id]) > 1:
+            named[path] = replace(one, student=Student(one.student.name, key=one.student.key))
+    return named
+
+
+def _from_lms(item: Item, named: dict[Parts, Named]) -> Owned | None:
+    for place in range(len(item.parts)):
+        if found := named.get(item.parts[: place + 1]):
+            inner = (*filter(None, [found.file]), *item.parts[place + 1 :])
+            return Owned(item, found.student, inner, place, found)
+    return None
+
+
+def _from_folders(item: Item, depth: int, lessons: Collection[str], sole: str) -> Owned:
+    parts = item.parts[depth:] or item.parts
     for place, part in enumerate(parts if item.is_folder else parts[:-1]):
         if part not in lessons:
-            name = re.sub(r"\.zip$", "", part, flags=re.IGNORECASE)
-            return Owned(item, Student(name), parts[:place] + parts[place + 1 :])
-    file = PurePosixPath(parts[-1])
-    if item.is_folder or not (file.suffix.lower() in WORK or ".ipynb" in file.name or item.problem):
+            inner = parts[:place] + parts[place + 1 :]
+            return Owned(item, Student(DRIVE.sub("", _unzipped(part))), inner, depth + place)
+    if not is_work(item):
         return Owned(item, None, parts)
-    copy_of = re.sub(r"\s*\(\d+\)$", "", file.stem)
-    return Owned(item, Student(sole if copy_of in lessons else copy_of or sole), parts)
+    copy_of = re.sub(r"\s*\(\d+\)$", "", PurePosixPath(parts[-1]).stem)
+    student = Student(sole if copy_of in lessons else copy_of or sole)
+    return Owned(item, student, parts, len(item.parts) - 1)
+
+
+def _unzipped(name: str) -> str:
+    return re.sub(r"\.zip$", "", name, flags=re.IGNORECASE)
+
+
+def _stem(name: str) -> str:
+    return DRIVE.sub("", re.sub(r"\.(zip|ipynb)$", "", name, flags=re.IGNORECASE))

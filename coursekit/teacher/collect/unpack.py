@@ -8,12 +8,14 @@ import dataclasses
 import os
 import re
 import shutil
+import time
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
+
+from coursekit.messages import Message, message
 
 MAX_FILES = 50_000
 MAX_FILE_BYTES = 200_000_000
@@ -31,8 +33,8 @@ class Item:
 
     parts: Parts
     path: Path | None = None  # where its bytes are
-    modified: tuple[int, ...] = ()
-    problem: str = ""  # why it has none; it completes "the file ..."
+    modified: float = 0  # in seconds since 1970
+    problem: Message | None = None  # why it has none
 
     @property
     def name(self) -> str:
@@ -56,7 +58,7 @@ def unpack(source: Path, work: Path, skip: Path) -> list[Item]:
         return [item for file in files for item in unpacker.opened(file, 0)]
     if source.suffix.lower() != ".zip":
         unpacker.count(source.name, source.stat().st_size)
-        return [Item((_clean(source.name),), source)]
+        return [Item((_clean(source.name),), source, source.stat().st_mtime)]
     try:
         with zipfile.ZipFile(source) as archive:
             return list(unpacker.members(archive, (), 1))
@@ -85,13 +87,15 @@ class _Unpacker:
             inner, status = (*parts, _clean(path.name)), path.lstat()
             self.count("/".join(inner), status.st_size)
             if path.is_symlink() or not (path.is_dir() or path.is_file()):
-                yield Item(inner, problem="is a link or a device, which is not followed")
+                why = message("{file} is a link or a device, which is not followed", file=inner[-1])
+                yield Item(inner, problem=why)
             elif path.is_dir() and _is_clutter(path.name):  # a .git or a .venv may be huge
                 yield Item(inner)
             elif not os.access(path, os.R_OK):
-                yield Item(inner, problem="cannot be opened: permission denied")
+                why = message("{file} cannot be opened: permission denied", file=inner[-1])
+                yield Item(inner, problem=why)
             elif path.is_file():
-                yield Item(inner, path, datetime.fromtimestamp(status.st_mtime).timetuple()[:6])
+                yield Item(inner, path, status.st_mtime)
             elif path.resolve() != skip:
                 yield from self.folder(path, inner, skip)
 
@@ -104,11 +108,13 @@ class _Unpacker:
         try:
             archive = zipfile.ZipFile(item.path)
         except DAMAGE as error:
-            yield Item(item.parts, problem=f"is a damaged zip ({error})")
+            why = message("{file} is a damaged zip ({error})", file=item.parts[-1], error=error)
+            yield Item(item.parts, problem=why)
             return
         with archive:
             found = list(self.members(archive, item.parts, depth + 1))
-        yield from found or [Item(item.parts, problem="is an empty zip")]
+        why = message("{file} is an empty zip", file=item.parts[-1])
+        yield from found or [Item(item.parts, problem=why)]
 
     def members(self, archive: zipfile.ZipFile, parts: Parts, depth: int) -> Iterator[Item]:
         named = [(member, parts + _member_parts(member)) for member in archive.infolist()]
@@ -129,10 +135,15 @@ class _Unpacker:
                 except DAMAGE as error:
                     if getattr(error, "errno", None):  # the teacher's disk, not the student's zip
                         raise
-                    why = "it has a password" if member.flag_bits & 1 else error
-                    yield Item(inner, problem=f"cannot be unpacked ({why})")
+                    why = message("{file} cannot be unpacked ({why})", file=inner[-1], why=error)
+                    if member.flag_bits & 1:
+                        why = message(
+                            "{file} cannot be unpacked (it has a password)", file=inner[-1]
+                        )
+                    yield Item(inner, problem=why)
                     continue
-            yield from self.opened(Item(inner, path, member.date_time), depth)
+            modified = time.mktime((*member.date_time, 0, 0, -1))
+            yield from self.opened(Item(inner, path, modified), depth)
 
 
 def _member_parts(member: zipfile.ZipInfo) -> Parts:

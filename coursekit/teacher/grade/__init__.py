@@ -10,16 +10,14 @@ from typing import Any
 from tqdm import tqdm
 
 from coursekit.running.job import Conditions, Sandbox
-from coursekit.teacher.collect.choose import collect
+from coursekit.teacher.collect.download import Options, collect
 from coursekit.teacher.grade.grader import Grader
 from coursekit.teacher.grade.pool import cluster_pool, local_pool
+from coursekit.teacher.lms import canvas_gradebook, read_worksheet
 from coursekit.teacher.masters import Catalogue, own_solutions
 from coursekit.teacher.report import publish, tables
-from coursekit.teacher.report.worksheet import Worksheet, read_worksheet
 from coursekit.teacher.results import gradebook
-from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.migrations import open_folder
-from coursekit.teacher.results.receipts import Receipt
 
 NO_SANDBOX = (
     "Warning: no sandbox, since {}. Students' code runs with your rights: it can read and change "
@@ -48,8 +46,14 @@ def grade(
     sandbox: Sandbox = "auto",
     jobs: int | None = None,
     scheduler: str | None = None,
+    names: str | None = None,
+    student: str | None = None,
+    assignment: str | None = None,
+    replace: bool = False,
 ) -> Summary:
-    """`out` remembers the solutions, worksheet, scale, seed and limits until others are given."""
+    """`out` remembers the solutions, worksheet, assignment, scale, seed and limits."""
+    if student is not None and (names or not student.strip()):
+        raise ValueError("--student takes one student's name, and does not go with --names.")
     if not submissions.exists():
         raise ValueError(f"There is no {submissions}. Name a zip, a folder or a notebook.")
     if submissions.resolve().is_relative_to(out.resolve()):
@@ -58,6 +62,7 @@ def grade(
     own = solutions and str(solutions.resolve())
     given: dict[str, Any] = {
         "solutions": own,
+        "assignment": assignment,
         "scale": scale,
         "seed": seed,
         "timeout": timeout,
@@ -75,14 +80,20 @@ def grade(
             search=os.environ.get("COURSEKIT_SEARCH") != "0",
             hidden=tuple(str(Path(path).resolve()) for path in (out, submissions, own) if path),
         )
+        if not sheet and folder.worksheet.exists():
+            sheet = read_worksheet(folder.worksheet.read_bytes())
+        if sheet and sheet.lms == "canvas":  # a title that is not there stops the run now
+            canvas_gradebook.find_assignment(sheet, settings.get("assignment", ""))
+        options = Options(lessons, sheet, bool(worksheet), names, student, replace)
         pooling = cluster_pool(conditions, scheduler) if scheduler else local_pool(conditions, jobs)
         with pooling as pool, gradebook.open_gradebook(folder) as book:
-            received, fates = collect(submissions, folder, catalogue, lessons)
-            lines = _adopt(sheet, received, folder) if sheet else []
-            if sheet or lessons:
+            collected = collect(submissions, folder, catalogue, options)
+            if worksheet:
+                folder.write(folder.worksheet, worksheet.read_bytes())
+            if worksheet or lessons:
                 settings["worksheet_lessons"] = list(lessons)
             folder.remember(**settings)
-            tables.write_fates(folder, fates)
+            tables.write_file_uses(folder, collected.files)
             grader = Grader(folder, book, catalogue, conditions)
             waiting = grader.outdated(lessons)
             if waiting and pool.obstacle:
@@ -90,17 +101,5 @@ def grade(
             grader.grade_all(waiting, pool)
             rows, said = publish(folder, book)
     errors = sum(row.status == "error" for row in rows)
-    return Summary(len(waiting), errors, [f"grade: ran {len(waiting)} notebook(s).", *lines, *said])
-
-
-def _adopt(sheet: Worksheet, received: list[Receipt], folder: Folder) -> list[str]:
-    """Keep the worksheet, if it is this class's, and name the students that it lacks."""
-    students = {receipt.student for receipt in received}
-    absent = sorted(s.name for s in students if s.key not in sheet.students)
-    if len(absent) == len(students):
-        raise ValueError(
-            "Nothing was graded: no identifier in the worksheet matches a submission. Download "
-            "the worksheet and the zip from the same Moodle assignment, and keep the files' names."
-        )
-    folder.write(folder.worksheet, sheet.content)
-    return [f"worksheet: it has no line for {', '.join(absent)}."] if absent else []
+    lines = [f"grade: ran {len(waiting)} notebook(s).", *collected.lines, *said]
+    return Summary(len(waiting), errors, lines)

@@ -2,32 +2,42 @@
 
 from nbgrader.api import Gradebook
 
-from coursekit.teacher.report import class_report, feedback, tables, totals
+from coursekit.teacher.lms import read_worksheet
+from coursekit.teacher.report import class_report, feedback, tables, totals, uploads
 from coursekit.teacher.report.rows import Row, read_rows
-from coursekit.teacher.report.worksheet import read_worksheet
 from coursekit.teacher.results.folder import Folder
 
 
 def publish(folder: Folder, book: Gradebook) -> tuple[list[Row], list[str]]:
     """Write every output. Returns the rows of grades.csv, and what to tell the teacher."""
-    settings, rows, lines = folder.settings(), read_rows(folder, book), []
-    sheet = read_worksheet(folder.worksheet.read_bytes()) if folder.worksheet.exists() else None
-    listed = sheet.students if sheet else {}
+    settings, rows = folder.settings(), totals.in_order(read_rows(folder, book))
+    students = list({row.student.key: row.student for row in rows}.values())
+    sheet = None
+    if folder.worksheet.exists():
+        sheet = read_worksheet(folder.worksheet.read_bytes()).placed(students)
+    # While Canvas hides who handed in, nobody can be called absent.
+    is_hidden = any(student.lms == "canvas" and student.is_anonymous for student in students)
+    listed = sheet.students if sheet and not is_hidden else {}
     expected = totals.expected_lessons(rows, listed, settings.get("worksheet_lessons", []))
     rows = totals.with_missing(rows, listed, expected, book)
-    if sheet:
-        path = folder.root / "moodle-worksheet.csv"
-        folder.write(path, sheet.filled(totals.totals(rows, expected)))
-        counted = " + ".join(expected) or "the lessons that each student handed in"
-        lines.append(f"worksheet: {path.name} grades {counted}. --lesson changes that.")
-    tables.write_grades(folder, rows, settings.get("scale"))
-    feedback.write_feedback(folder, rows, settings.get("scale"))
-    class_report.write_report(folder, rows)
+    grades = uploads.Grades(totals.totals(rows, expected), expected)
+    undelivered = uploads.undelivered(sheet, students, grades)
 
+    lines = uploads.write_sheet(folder, sheet, students, grades)
+    tables.write_grades(folder, rows, settings.get("scale"), sheet)
+    pages = feedback.write_feedback(folder, rows, settings.get("scale"))
+    uploads.write_feedback_zip(folder, students, pages)
+    class_report.write_report(folder, rows, undelivered)
+    lines += [f"upload: {sentence}" for sentence in undelivered]
+    return rows, [*lines, *_about_grades(folder, rows), f"report: {folder.root / 'report.html'}"]
+
+
+def _about_grades(folder: Folder, rows: list[Row]) -> list[str]:
+    lines = []
     if pending := sum(bool(row.pending) for row in rows):
         lines.append(
             f"grades: {pending} submission(s) have written answers to mark, which count as 0 "
-            f'until then. Run: coursekit formgrader "{folder.root}"'
+            f'until then. Run: coursekit mark "{folder.root}"'
         )
     if failed := [row for row in rows if row.status == "error"]:
         lines.append(f"grades: {len(failed)} could not be graded. {failed[0].notes[0]}")
@@ -38,4 +48,4 @@ def publish(folder: Folder, book: Gradebook) -> tuple[list[Row], list[str]]:
         )
     else:
         lines.append(f"grades: all {len(rows)} are in {folder.root / 'grades.csv'}.")
-    return rows, [*lines, f"report: {folder.root / 'report.html'}"]
+    return lines

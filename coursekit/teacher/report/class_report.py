@@ -2,24 +2,54 @@
 
 import statistics
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from coursekit.messages import Message, message
 from coursekit.teacher.report.feedback import page_name
 from coursekit.teacher.report.pages import render
 from coursekit.teacher.report.rows import Answer, Row
 from coursekit.teacher.results.folder import Folder
+from coursekit.teacher.results.receipts import Student
 
 BANDS = 10
-MOST_MISTAKES = 8  # listed for one lesson
 STRUGGLING = 0.4  # of the points marked so far
+STATUSES = {
+    "graded": message("Graded"),
+    "flagged": message("Flagged"),
+    "unreadable": message("Unreadable"),
+    "missing": message("Missing"),
+    "error": message("The grader failed"),
+}
+OUTCOMES = {
+    "right": message("Full points"),
+    "diagnosed": message("Cause found"),
+    "other": message("Other loss"),
+    "unfinished": message("Not finished"),
+    "blank": message("Not attempted"),
+    "pending": message("To mark"),
+}
 
 
 @dataclass(frozen=True)
 class QuestionFigures:
-    id: str
+    name: str
     out_of: float
-    success: float | None  # the mean share of the points, among marked answers
+    success: float | None  # the mean share of the points, once every answer is marked
     outcomes: Counter[str]
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A known mistake, a kind of slip, or a question on which neither was found."""
+
+    id: str
+    explanation: Message | None
+    students: dict[str, list[Student]]  # by question
+
+    @property
+    def count(self) -> int:
+        return len({student.key for own in self.students.values() for student in own})
 
 
 @dataclass(frozen=True)
@@ -31,10 +61,12 @@ class LessonFigures:
     pending: int  # students with answers still to mark
     bands: list[int]  # students in each tenth of the maximum score
     questions: list[QuestionFigures]
-    mistakes: list[tuple[tuple[str, str, str], int]]  # (question, id, explanation), students
+    mistakes: list[Cause]
+    slips: list[Cause]
+    unexplained: list[Cause]
 
 
-def write_report(folder: Folder, rows: list[Row]) -> None:
+def write_report(folder: Folder, rows: list[Row], undelivered: list[Message]) -> None:
     scored = [row for row in rows if row.has_score]
     lessons = sorted({row.lesson for row in scored})
     page = render(
@@ -47,23 +79,26 @@ def write_report(folder: Folder, rows: list[Row]) -> None:
         struggling=[r for r in scored if r.score < STRUGGLING * ((r.max_score or 0) - r.pending)],
         threshold=STRUGGLING,
         unconfined=sum(not row.sandboxed for row in scored),
+        pending=sum(bool(row.pending) for row in scored),
+        undelivered=undelivered,
         page_name=page_name,
+        status_labels=STATUSES,
+        outcome_labels=OUTCOMES,
     )
     folder.write(folder.root / "report.html", page)
 
 
 def _lesson(rows: list[Row]) -> LessonFigures:
     by_question: dict[str, list[Answer]] = {}
+    causes: dict[tuple[str, ...], Cause] = {}
     for row in rows:
         for answer in row.answers:
             by_question.setdefault(answer.question.id, []).append(answer)
-    verdicts = [(a.question.id, a.question.diagnosis.verdict) for row in rows for a in row.answers]
-    mistakes = Counter(
-        (name, mistake.id, str(mistake.explanation))
-        for name, verdict in verdicts
-        for mistake in (verdict.mistakes if verdict else ())
-    )
-    bands = Counter(min(int(row.scaled(100) * BANDS / 100), BANDS - 1) for row in rows)
+            for key, explanation in dict(_causes(answer)).items():
+                cause = causes.setdefault(key, Cause(key[-1], explanation, {}))
+                cause.students.setdefault(answer.name, []).append(row.student)
+    commonest = sorted(causes, key=lambda key: -causes[key].count)
+    bands = Counter(min(max(int(row.scaled(100) * BANDS / 100), 0), BANDS - 1) for row in rows)
     return LessonFigures(
         name=rows[0].lesson,
         students=len(rows),
@@ -72,23 +107,38 @@ def _lesson(rows: list[Row]) -> LessonFigures:
         pending=sum(bool(row.pending) for row in rows),
         bands=[bands[band] for band in range(BANDS)],
         questions=[_question(answers) for answers in by_question.values()],
-        mistakes=mistakes.most_common(MOST_MISTAKES),
+        mistakes=[causes[key] for key in commonest if key[0] == "mistake"],
+        slips=[causes[key] for key in commonest if key[0] == "slip"],
+        unexplained=[causes[key] for key in commonest if key[0] == "unexplained"],
     )
+
+
+def _causes(answer: Answer) -> Iterator[tuple[tuple[str, ...], Message | None]]:
+    """Beside a known mistake, a slip is only that mistake's line."""
+    verdict = answer.verdict
+    if verdict and verdict.mistakes:
+        yield from ((("mistake", answer.name, m.id), m.explanation) for m in verdict.mistakes)
+    elif verdict and verdict.slips:
+        yield from ((("slip", slip.kind), slip.label) for slip in verdict.slips)
+    elif answer.question.diagnosis.state == "wrong":
+        yield ("unexplained", answer.name), None
 
 
 def _question(answers: list[Answer]) -> QuestionFigures:
     out_of = answers[0].mark.out_of
-    marked = [answer.mark.points for answer in answers if answer.mark.points is not None]
-    success = statistics.mean(marked) / out_of if marked and out_of else None
-    return QuestionFigures(answers[0].question.id, out_of, success, Counter(map(_outcome, answers)))
+    marked = [min(answer.earned, out_of) for answer in answers if answer.earned is not None]
+    success = statistics.mean(marked) / out_of if out_of and len(marked) == len(answers) else None
+    return QuestionFigures(answers[0].name, out_of, success, Counter(map(_outcome, answers)))
 
 
 def _outcome(answer: Answer) -> str:
-    diagnosis, mark = answer.question.diagnosis, answer.mark
-    if mark.points is None:
+    state, verdict = answer.question.diagnosis.state, answer.verdict
+    if answer.earned is None:
         return "pending"
-    if mark.points >= mark.out_of and (mark.out_of or diagnosis.state == "right"):
+    if not answer.has_lost and (answer.mark.out_of or state == "right"):
         return "right"
-    if diagnosis.verdict and diagnosis.verdict.mistakes:
+    if verdict and (verdict.mistakes or verdict.slips):
         return "diagnosed"
-    return "blank" if diagnosis.state == "blank" else "other"
+    if state == "blank":
+        return "unfinished" if answer.is_begun else "blank"
+    return "other"

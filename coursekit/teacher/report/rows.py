@@ -1,11 +1,17 @@
 """One row for each student and lesson: the gradebook's points beside the folder's records."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
+import nbformat
+from nbgrader import utils
 from nbgrader.api import Gradebook
 
-from coursekit.messages import Message
+from coursekit.checking.verdict import Verdict
+from coursekit.messages import Message, message
+from coursekit.notebooks.cells import cell_from
 from coursekit.teacher.results import gradebook
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.gradebook import Mark
@@ -20,6 +26,30 @@ class Answer:
     question: Question
     mark: Mark
     comment: str
+    is_begun: bool = False  # of one that the checks call blank: the student did write something
+    attachments: dict[str, dict[str, str]] = field(default_factory=dict)  # pasted pictures
+
+    @property
+    def name(self) -> str:
+        return self.question.id.removesuffix("-check")
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.question.diagnosis.verdict
+
+    @property
+    def extra(self) -> float:
+        """Extra credit counts once the answer is marked."""
+        return 0 if self.mark.points is None else self.mark.extra
+
+    @property
+    def earned(self) -> float | None:
+        """The points without the extra credit."""
+        return None if self.mark.points is None else round(self.mark.points - self.extra, 10)
+
+    @property
+    def has_lost(self) -> bool:
+        return self.earned is not None and self.earned < self.mark.out_of
 
 
 @dataclass(frozen=True)
@@ -27,11 +57,12 @@ class Row:
     student: Student
     lesson: str
     status: Status
-    notes: list[Message]
+    notes: list[Message]  # for the teacher
     max_score: float | None = None
     answers: list[Answer] = field(default_factory=list)
     flags: list[Message] = field(default_factory=list)  # for the teacher's eyes only
     sandboxed: bool | None = None
+    file_notes: list[Message] = field(default_factory=list)  # the notes that the student may read
 
     @property
     def has_score(self) -> bool:
@@ -40,6 +71,10 @@ class Row:
     @property
     def score(self) -> float:
         return sum(answer.mark.points or 0 for answer in self.answers)
+
+    @property
+    def extra(self) -> float:
+        return sum(answer.extra for answer in self.answers)
 
     @property
     def pending(self) -> float:
@@ -56,7 +91,9 @@ def read_rows(folder: Folder, book: Gradebook) -> list[Row]:
         most = max_score(book, lesson)
         for receipt in (receipt for receipt in receipts if receipt.lesson == lesson):
             key, result = receipt.student.key, folder.result(receipt)
-            rows.append(_row(receipt, result, most, marks.get(key, {}), comments.get(key, {})))
+            row = _row(receipt, result, most, marks.get(key, {}), comments.get(key, {}))
+            answers = _with_cells(row.answers, folder.notebook("autograded", receipt))
+            rows.append(replace(row, answers=answers, file_notes=receipt.notes))
     return rows
 
 
@@ -76,8 +113,9 @@ def _row(
     if receipt.status != "received":
         return Row(student, lesson, receipt.status, receipt.notes, most)
     if not result or result.error or any(q.id not in marks for q in result.questions):
-        cause = (result and result.error) or "The run was interrupted: run the command again."
-        return Row(student, lesson, "error", [Message(cause), *receipt.notes], most)
+        interrupted = message("The run was interrupted: run the command again.")
+        cause = Message(result.error) if result and result.error else interrupted
+        return Row(student, lesson, "error", [cause, *receipt.notes], most)
     answers = [
         Answer(q, marks[q.id], "\n".join(comments[c] for c in q.cells if c in comments))
         for q in result.questions
@@ -85,3 +123,29 @@ def _row(
     status: Status = "flagged" if result.flags else "graded"
     notes = receipt.notes + result.notes
     return Row(student, lesson, status, notes, most, answers, result.flags, result.sandboxed)
+
+
+def _with_cells(answers: list[Answer], notebook: Path) -> list[Answer]:
+    """Add what only the notebook holds. It is large, and most rows can do without it."""
+    needed = [
+        a
+        for a in answers
+        if a.question.diagnosis.state == "blank" or "attachment:" in a.question.answer
+    ]
+    if not needed or not notebook.exists():
+        return answers
+    cells = {
+        cell.metadata.nbgrader.grade_id: cell
+        for cell in nbformat.v4.to_notebook_json(json.loads(notebook.read_bytes())).cells
+        if utils.is_solution(cell)
+    }
+
+    def completed(answer: Answer) -> Answer:
+        own = [cells[name] for name in answer.question.cells if name in cells]
+        changed = [
+            c for c in own if c.metadata.nbgrader.get("checksum") != utils.compute_checksum(c)
+        ]
+        pictures = {name: one for c in own for name, one in cell_from(c).attachments.items()}
+        return replace(answer, is_begun=bool(changed), attachments=pictures)
+
+    return [completed(answer) if answer in needed else answer for answer in answers]

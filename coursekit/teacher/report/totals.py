@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from nbgrader.api import Gradebook
 
-from coursekit.messages import Message
+from coursekit.messages import _, message
+from coursekit.teacher.lms.worksheet import Total
 from coursekit.teacher.report.rows import Row, max_score
-from coursekit.teacher.report.worksheet import Total
 from coursekit.teacher.results.receipts import Student
 
 
@@ -38,12 +38,14 @@ def with_missing(
     for key in listed:
         for lesson in expected or ([] if key in known else [""]):
             if (key, lesson) not in present and (key, "") not in present:
-                note = "in the worksheet, but with no file"
-                note = "handed in other lessons only" if key in known else note
-                complete.append(
-                    Row(names[key], lesson, "missing", [Message(note)], most.get(lesson))
-                )
-    return sorted(complete, key=lambda r: (r.student.name.casefold(), r.student.key, r.lesson))
+                note = message("in the worksheet, but with no file")
+                note = message("handed in other lessons only") if key in known else note
+                complete.append(Row(names[key], lesson, "missing", [note], most.get(lesson)))
+    return in_order(complete)
+
+
+def in_order(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda r: (r.student.name.casefold(), r.student.key, r.lesson))
 
 
 def totals(rows: list[Row], expected: list[str]) -> dict[str, Total]:
@@ -57,13 +59,19 @@ def totals(rows: list[Row], expected: list[str]) -> dict[str, Total]:
         most = sum(row.max_score or 0 for row in own)
         handed = [row for row in own if row.status != "missing"]
         if most and handed and all(row.has_score for row in handed):
-            comment = "Points for " + "; ".join(map(_clause, own)) + "."
-            found[key] = Total(sum(row.score for row in own) / most, comment)
+            comment = " ".join(map(_sentence, own))
+            found[key] = Total(sum(row.score for row in own) / most, comment, most)
     return found
 
 
-def _clause(row: Row) -> str:
+def _sentence(row: Row) -> str:
     if not row.has_score:
-        return f"{row.lesson}: not handed in"
-    pending = f", and {row.pending:g} await marking" if row.pending else ""
-    return f"{row.lesson}: {row.score:g} of {row.max_score:g}{pending}"
+        return _("Points for {lesson}: not handed in.", lesson=row.lesson)
+    figures = {"lesson": row.lesson, "score": row.score, "most": row.max_score}
+    if row.pending:
+        return _(
+            "Points for {lesson}: {score} of {most}, and {pending} await marking.",
+            pending=row.pending,
+            **figures,
+        )
+    return _("Points for {lesson}: {score} of {most}.", **figures)

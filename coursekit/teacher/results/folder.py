@@ -19,7 +19,7 @@ FORMAT = 2
 MARKER = "coursekit.json"
 OURS = ["gradebook.db", "nbgrader_config.py", "source", "submitted", "autograded", "feedback"]
 OURS += ["records", "grades.csv", "grades.xlsx", "files.csv", "report.html", "feedback.zip"]
-OURS += ["moodle-worksheet.csv"]
+OURS += ["moodle-worksheet.csv", "canvas-gradebook.csv"]
 NBGRADER_CONFIG = """\
 c = get_config()
 c.CourseDirectory.course_id = "coursekit"
@@ -42,6 +42,11 @@ class Folder:
     @property
     def worksheet(self) -> Path:
         return self.root / "records" / "worksheet.csv"
+
+    @property
+    def comments(self) -> Path:
+        """Every comment that we have put in a worksheet, to tell them from the teacher's."""
+        return self.root / "records" / "comments.json"
 
     def write(self, path: Path, content: bytes | str) -> None:
         try:

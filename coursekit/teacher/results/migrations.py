@@ -12,11 +12,13 @@ from typing import Any
 
 from coursekit.notebooks.cells import read_cells
 from coursekit.notebooks.rebuild import rebuild
+from coursekit.teacher.lms import canvas, files
 from coursekit.teacher.masters import masters_in
 from coursekit.teacher.results import answers
 from coursekit.teacher.results.fingerprints import fingerprints
 from coursekit.teacher.results.folder import Folder, locked_folder
 from coursekit.teacher.results.gradebook import open_gradebook
+from coursekit.teacher.results.receipts import Student
 
 
 @contextlib.contextmanager
@@ -38,6 +40,7 @@ def _from_1(folder: Folder) -> None:
             if isinstance(question["diagnosis"], str):
                 question["diagnosis"] = _diagnosis_from_1(question)
         folder.write(path, json.dumps(record, indent=1))
+    _read_names_again(folder)
     masters = masters_in(folder.root / "source")
     with open_gradebook(folder) as book:
         answers.TABLE.create(book.db.connection(), checkfirst=True)
@@ -51,6 +54,29 @@ def _from_1(folder: Folder) -> None:
                 marked = receipt if has_run else dataclasses.replace(receipt, digest="")
                 answers.save(book, marked, fingerprints(rebuilt), {})
         book.db.commit()
+
+
+def _read_names_again(folder: Folder) -> None:
+    """Format 1 knew fewer layouts, and took a file's or a folder's whole name for a student's.
+
+    They keep their key, and so their marks. Of several attempts, the latest is the student.
+    """
+    receipts, latest = folder.receipts(), {}
+    found = [(named, r.student) for r in receipts if (named := _lms_name(r.student))]
+    for named, student in sorted(found, key=lambda pair: pair[0].attempt):
+        latest[named.student] = student.key
+    known = {receipt.student.id for receipt in receipts} - {""}
+    renamed = {key: new for new, key in latest.items() if new.id not in known}
+    for receipt in (receipt for receipt in receipts if receipt.student.key in renamed):
+        student = dataclasses.replace(renamed[receipt.student.key], key=receipt.student.key)
+        folder.receive(dataclasses.replace(receipt, student=student), {})
+
+
+def _lms_name(student: Student) -> files.Named | None:
+    file = f"{student.name}.ipynb"
+    anonymous = canvas.read_names(filter(canvas.ANONYMOUS.fullmatch, [file]), ())
+    readings = files.blackboard({file: None}) | anonymous
+    return None if student.lms else files.brightspace(student.name) or readings.get(file)
 
 
 def _diagnosis_from_1(question: dict[str, Any]) -> dict[str, Any]:

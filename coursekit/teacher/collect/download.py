@@ -1,0 +1,215 @@
+"""Reads a download as far as whose each file is, and only then stores anything."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from coursekit.teacher.collect.choose import Choice, choose, uses
+from coursekit.teacher.collect.identify import ClassList
+from coursekit.teacher.collect.keep import Keeper
+from coursekit.teacher.collect.layout import Files, check_layout, names_as_read
+from coursekit.teacher.collect.owners import Owned, by_pattern, is_work, owners
+from coursekit.teacher.collect.reading import Reading, read_files
+from coursekit.teacher.collect.unpack import unpack
+from coursekit.teacher.lms.worksheet import Worksheet
+from coursekit.teacher.masters import Catalogue
+from coursekit.teacher.results.folder import Folder
+from coursekit.teacher.results.receipts import Receipt, Student
+
+
+@dataclass(frozen=True)
+class Options:
+    only: Sequence[str] = ()  # the lessons wanted, if not all
+    sheet: Worksheet | None = None
+    is_new_sheet: bool = False  # given with this download, and so it must be this class's
+    names: str | None = None  # the teacher's pattern for the names in the paths
+    student: str | None = None  # whose all of it is
+    insist: bool = False  # take these files even over newer ones
+
+
+@dataclass(frozen=True)
+class FileUse:
+    """A line of files.csv."""
+
+    file: str
+    student: str
+    lesson: str
+    use: str
+
+
+@dataclass(frozen=True)
+class Collected:
+    receipts: list[Receipt]
+    files: list[FileUse]
+    lines: list[str]  # for the teacher
+
+
+def collect(source: Path, folder: Folder, catalogue: Catalogue, options: Options) -> Collected:
+    held: dict[str, list[Receipt]] = {}
+    for receipt in folder.receipts():
+        held.setdefault(receipt.student.key, []).append(receipt)
+    known = {key: receipts[0].student for key, receipts in held.items()}
+    class_list = ClassList(known, options.sheet, catalogue.masters)
+    found, strays = _read(source, folder, catalogue, options, class_list)
+    files = _by_student(found, class_list, options, source)
+
+    joins_a_class = len(files) == 1 and bool(options.sheet or len(held) > 1)
+    keeper, chosen, listing = Keeper(folder, options.only, options.insist), list[Choice](), []
+    for student, readings in files.items():
+        apart = (joins_a_class or bool(student.lms)) and not any(r.owned.named for r in readings)
+        choices = choose(student, readings, options.only)
+        choices = [replace(c, receipt=replace(c.receipt, came_apart=apart)) for c in choices]
+        keeper.keep(student, choices, held.get(student.key, []))
+        used = uses(readings, choices)
+        for choice in (choice for choice in choices if choice.receipt in keeper.left_out):
+            used |= dict.fromkeys(choice.files.values(), "not used: the results hold a newer file")
+        listing += [FileUse(r.owned.item.name, student.name, r.lesson, used[r]) for r in readings]
+        chosen += choices
+    for owned in strays:
+        why = "a hidden or system file" if owned.item.is_clutter else "in no student's folder"
+        listing.append(FileUse(owned.item.name, "", "", f"ignored: {why}"))
+    receipts = [choice.receipt for choice in chosen]
+    lines = [*class_list.lines, *_about_names(source, found, [*files], held, options)]
+    if options.student:
+        lines += _withdraw_mistaken(folder, [held.get(one.key, []) for one in found], receipts)
+    lines += _about_files(strays, chosen, keeper)
+    return Collected(receipts, sorted(listing, key=lambda line: line.file), lines)
+
+
+def _by_student(found: Files, class_list: ClassList, options: Options, source: Path) -> Files:
+    """From the names as they were read to the students. Whatever is doubtful stops here."""
+    if options.student:
+        _check_one_student(found, source)
+        who = dict.fromkeys(found, class_list.called(options.student))
+    else:
+        if not options.names:
+            check_layout(found, class_list.lessons)
+        who = class_list.identify(found, options.insist)
+    students = {student.key: student for student in who.values()}
+    if options.sheet and options.is_new_sheet:
+        _check_sheet(options.sheet, [*students.values()], (class_list.known | students).values())
+    files: dict[Student, list[Reading]] = {}
+    for name, readings in found.items():
+        files.setdefault(students[who[name].key], []).extend(readings)
+    return files
+
+
+def _withdraw_mistaken(folder: Folder, held: list[list[Receipt]], new: list[Receipt]) -> list[str]:
+    """An earlier run may have made a student out of this very file's name."""
+    lines = []
+    for old in (receipts[0] for receipts in held if len(receipts) == 1):
+        is_made_up = old.came_apart and not (old.replaced or old.student.lms)
+        if is_made_up and any(r.digest == old.digest and r.student != old.student for r in new):
+            folder.withdraw(old)
+            lines.append(f"students: it no longer counts for {old.student.name!r}.")
+    return lines
+
+
+def _read(
+    source: Path, folder: Folder, catalogue: Catalogue, options: Options, class_list: ClassList
+) -> tuple[Files, list[Owned]]:
+    """The files under each name as it is read, and those under none."""
+    items = unpack(source, folder.work, skip=folder.root)
+    listed = options.sheet.students.values() if options.sheet else []
+    users = {s.id for s in [*class_list.known.values(), *listed] if s.lms == "canvas"}
+    if options.names:
+        everything = by_pattern(items, options.names)
+    else:
+        everything = owners(items, source, catalogue.masters, users)
+    files: dict[Student, list[Owned]] = {}
+    strays = []
+    for owned in everything:
+        # Beside a named student's notebook, a table of data is theirs too.
+        student = owned.student or (Student(options.student) if options.student else None)
+        if student and not owned.item.is_clutter:
+            files.setdefault(student, []).append(owned)
+        else:
+            strays.append(owned)
+    if not files and options.names and items:
+        raise ValueError(
+            f"Nothing was graded: --names {options.names!r} fits no path, such as {items[-1].name}."
+        )
+    if not files:
+        raise ValueError(
+            f"{source} holds no submission. Expected the zip from an LMS, a folder with a "
+            "subfolder for each student, or a notebook."
+        )
+    found = {}
+    for student, own in files.items():
+        latest = max(owned.student.attachment if owned.student else 0 for owned in own)
+        found[replace(student, attachment=latest)] = read_files(own, catalogue)
+    return found, strays
+
+
+def _check_one_student(found: Files, source: Path) -> None:
+    worked = [
+        lesson
+        for readings in found.values()
+        for lesson in {reading.lesson for reading in readings if reading.answers}
+    ]
+    if len(worked) > len(set(worked)) or sum(bool(student.lms) for student in found) > 1:
+        raise ValueError(
+            "\n".join(
+                [
+                    f"Nothing was graded: --student is for one student's work, and {source} holds:",
+                    *names_as_read(found),
+                    "Name that student's own notebook, folder or zip.",
+                ]
+            )
+        )
+
+
+def _check_sheet(sheet: Worksheet, new: list[Student], everyone: Collection[Student]) -> None:
+    """Another assignment's worksheet is refused. An anonymous download fits none yet."""
+    with_id = [student for student in new if student.lms and student.id]
+    named = [s for s in everyone if s.id or not s.is_anonymous]
+    listed = sheet.placed(everyone).students
+    if named and not any(student.key in listed for student in with_id or named):
+        example = (with_id or named)[0]
+        raise ValueError(
+            "Nothing was graded: no line of the worksheet matches a submission, such as that of "
+            f"{example.name!r}. Download the worksheet and the zip from the same "
+            f"{sheet.lms.title()} assignment, and keep the files' names and the sheet's columns."
+        )
+
+
+def _about_names(
+    source: Path,
+    found: Files,
+    students: list[Student],
+    held: dict[str, list[Receipt]],
+    options: Options,
+) -> Iterable[str]:
+    student, *others = students
+    if options.names:
+        yield "\n".join(["students: --names reads them as:", *names_as_read(found)])
+    elif not others:
+        lines = options.sheet.placed([student]).lines if options.sheet else []
+        own = [line for line in lines if line.owner.key == student.key]
+        members = ", ".join(line.person.name for line in own if line.group)
+        about = f" ({members})" if members else ""
+        about += ", a new student" if held and student.key not in held and not own else ""
+        yield f"students: {source.name} is the work of {student.name}{about}."
+    for one, readings in found.items():
+        if any(reading.owned.named and reading.owned.named.is_guess for reading in readings):
+            yield (
+                f"students: {readings[0].owned.item.name} is read as Canvas's user {one.id}. To be "
+                "sure, give the gradebook's export as --worksheet."
+            )
+
+
+def _about_files(strays: list[Owned], chosen: list[Choice], keeper: Keeper) -> Iterable[str]:
+    def whose(receipts: Iterable[Receipt]) -> str:
+        return ", ".join(f"{r.student.name} ({r.lesson or 'no notebook'})" for r in receipts)
+
+    if lost := [o.item.name for o in strays if not o.item.is_clutter and is_work(o.item)]:
+        yield f"files: not graded, since --names finds no name in them: {', '.join(lost)}."
+    if several := [c.receipt for c in chosen if any(r.answers for r in c.passed_over)]:
+        yield f"files: one of several worked copies is graded, as files.csv says: {whose(several)}."
+    if keeper.replaced:
+        yield f"files: this download replaces the earlier work of {whose(keeper.replaced)}."
+    if keeper.left_out:
+        yield (
+            f"files: the results keep their newer work for {whose(keeper.left_out)}. To grade "
+            "this download's older files instead, add --replace."
+        )

@@ -1,0 +1,102 @@
+"""Moodle's folders, and its grading worksheet in English or French.
+
+A folder carries a participant's id, but in a group assignment, since Moodle 4.1, the group's. The
+two are counted apart, and only the worksheet's Group column tells which it is.
+"""
+
+import functools
+import re
+from collections.abc import Sequence
+
+from coursekit.teacher.lms.files import Named
+from coursekit.teacher.lms.names import same_name, share_a_word
+from coursekit.teacher.lms.worksheet import Line, Table, Worksheet, check_width, maximum_in
+from coursekit.teacher.results.receipts import Student, slug
+
+# The default group's folder has no id.
+FOLDER = re.compile(
+    r"(?P<start>(?P<name>.*?)(_(?P<id>\d+))?)_assignsubmission_[a-z]+(?P<end>_?)(?P<file>.*)"
+)
+HEADINGS = {
+    "id": ("Identifier", "Identifiant"),
+    "name": ("Full name", "Nom complet"),
+    "email": ("Email address", "Adresse de courriel"),
+    "number": ("ID number", "Numéro d'identification", "Numéro d’identification"),
+    "group": ("Group", "Groupe"),
+    "grade": ("Grade", "Note"),
+    "maximum": ("Maximum Grade", "Note maximale"),
+    "comment": ("Feedback comments", "Feedback par commentaires"),
+}
+# In place of a group's name, Moodle explains in a sentence why a student has none.
+NO_GROUP = re.compile(r"(\S+ ){6,}\S+\.")
+
+
+def read_name(name: str) -> Named | None:
+    if not (found := FOLDER.fullmatch(name)):
+        return None
+    prefix = f"{found['start']}_assignsubmission_file"
+    prefix += "_" if found["file"] else f"{found['end']}/"
+    return Named(Student(found["name"], "moodle", found["id"] or "", prefix), found["file"])
+
+
+def feedback_name(student: Student) -> str:
+    return f"{student.moodle_prefix}feedback.html" if student.id and student.moodle_prefix else ""
+
+
+def may_be_one(one: Student, other: Student) -> bool:
+    """Whether their names allow it, when their ids are equal."""
+    return one.is_anonymous or other.is_anonymous or share_a_word(one.name, other.name)
+
+
+def worksheet(table: Table, top: int) -> Worksheet | None:
+    columns = table.columns(top, HEADINGS)
+    if not {"id", "grade", "maximum"} <= columns.keys():
+        return None
+    rows = range(top + 1, len(table.rows))
+    lines = [line for row in rows if (line := _line(table, top, row, columns))]
+    candidates = _by_group if any(line.group for line in lines) else _by_id
+    return Worksheet("moodle", table, top, columns, lines, candidates)
+
+
+def _line(table: Table, top: int, row: int, columns: dict[str, int]) -> Line | None:
+    cell = {key: table.cell(row, columns.get(key)) for key in HEADINGS}
+    if not (found := re.fullmatch(r"(?:participant\D*)?(\d+)", cell["id"], re.IGNORECASE)):
+        if cell["id"] and cell["name"] and table.columns(row, HEADINGS) != columns:
+            raise ValueError(
+                f"in row {row + 1}, {cell['id']!r} is not an identifier such as 'Participant 123'."
+            )
+        return None  # an empty row, a total, or the headings again
+    check_width(table, top, row)
+    maximum, mark = maximum_in(table, row, columns["maximum"])
+    is_french = slug(table.cell(top, columns["id"])) == slug(HEADINGS["id"][1])
+    name = cell["name"] or f"Participant {found[1]}"
+    prefix = f"{_as_folder(name)}_{found[1]}_assignsubmission_file/"
+    person = owner = Student(name, "moodle", found[1], prefix)
+    group = "" if NO_GROUP.fullmatch(cell["group"]) else cell["group"]
+    if "group" in columns:  # a feedback file with this id would go to the group that has it
+        owner = Student(group or name, "moodle", key="" if group else f"participant-{found[1]}")
+    logins = tuple(filter(None, [cell["email"], cell["number"]]))
+    return Line(row, person, owner, maximum, mark or ("," if is_french else "."), group, logins)
+
+
+def _by_id(line: Line, students: Sequence[Student]) -> list[Student]:
+    return [s for s in students if s.id == line.person.id and may_be_one(s, line.person)]
+
+
+def _by_group(line: Line, students: Sequence[Student]) -> list[Student]:
+    group, person = _as_folder(line.group), line.person
+    # Before Moodle 4.1 each member had a folder, `<group>-<name>_<participant id>`.
+    own = [
+        student
+        for student in students
+        if student.id == person.id
+        if same_name(student.name, person.name) or _as_folder(student.name).startswith(f"{group}-")
+    ]
+    return own or [student for student in students if group and _as_folder(student.name) == group]
+
+
+@functools.cache
+def _as_folder(name: str) -> str:
+    """Moodle writes & as &amp;, and then drops the signs that a file's name may not hold."""
+    kept = re.sub(r"""&?amp;|[&<>"`|':\\/]""", "", name.replace("_", " "))
+    return " ".join(kept.split())
