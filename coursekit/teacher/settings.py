@@ -36,7 +36,7 @@ class ClearSolutions(preprocessors.ClearSolutions):
 
 
 class CopySecretExercises(preprocessors.NbGraderPreprocessor):
-    """nbgrader is told to ignore that file, so as never to hand it out. But hidden tests need it."""
+    """nbgrader ignores that file, so as never to hand it out. But the hidden tests need it."""
 
     def preprocess(self, notebook: Any, resources: Any) -> tuple[Any, Any]:
         course = CourseDirectory(config=self.config)

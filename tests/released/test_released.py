@@ -111,7 +111,8 @@ def test_a_results_folder_keeps_every_mark_and_comment(stored):
     assert grade(stored / "class.zip", out).errors == 0
     after = grades(out)
     for student, row in before.items():
-        assert {column: after[student][column] for column in row} == row
+        kept = row.keys() - {"notes"}  # they tell how the notebook differs from today's master
+        assert {c: after[student][c] for c in kept} == {c: row[c] for c in kept}
     assert (after["Ada"]["score"], after["Bo"]["10-em/m_step-check"]) == ("19.75", "0.5")
     assert "Nearly all of it." in page(out, after["Ada"])
     assert "Only the divisor is wrong." in page(out, after["Bo"])
