@@ -186,6 +186,12 @@ def test_the_column_of_an_export(tmp_path, form, wanted, lesson, heading, points
     }
 
 
+def test_the_points_possible_are_found_in_any_language():
+    sheet = read_worksheet(EXPORT.replace("Points Possible", "Mögliche Punkte").encode())
+    column = canvas_gradebook.find_assignment(sheet, "Quiz 3")
+    assert canvas_gradebook.with_assignment(sheet, column, "", 20).lines[0].maximum == 50
+
+
 def test_marks_survive_the_end_of_canvas_anonymity(tmp_path, solutions, out, worth):
     hidden = {"anon_Ab3dE_901_x.ipynb": worth[5], "LATE_anon_ab3de_902_x.ipynb": worth[3]}
     export = save(EXPORT.encode(), tmp_path / "export.csv")

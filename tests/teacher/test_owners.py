@@ -97,6 +97,8 @@ def test_a_google_drive_folder(tmp_path, out, form):
     [
         (["Lab 1/ada.ipynb", "Lab 1/bo.ipynb"], "ada bo"),
         (["A/ada/10-em.ipynb", "A/bo/10-em.ipynb", "B/cy/x.ipynb", "B/di/x.ipynb"], "ada bo cy di"),
+        (["Lab 1/j.roy.ipynb", "Lab 1/j.li.ipynb"], "j.li j.roy"),
+        (["j_roy_10-em.ipynb", "j_roy_08-pca.ipynb", "j_li_10-em.ipynb"], "j_li j_roy"),
         (["TD1/20041.ipynb", "TD1/20042.ipynb"], "20041 20042"),
         (["lab_1_2_ada.ipynb", "lab_1_2_bo.ipynb"], "lab_1_2_ada lab_1_2_bo"),
         (["ada_10-em.ipynb", "ada_08-pca.ipynb", "bo_10-em.ipynb"], "ada bo"),

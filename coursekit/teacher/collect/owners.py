@@ -51,7 +51,8 @@ def by_pattern(items: list[Item], pattern: str) -> list[Owned]:
             f"--names {pattern!r} must hold {{name}} once, and may hold {{id}} and *. For example: "
             '--names "{name}_*.ipynb".'
         )
-    stands_for = {"{name}": "(?P<name>[^/]+?)", "{id}": "(?P<id>[^/]+?)", "*": "[^/]*"}
+    # The name takes all that it can: a name cut short would merge jean_roy with jean_petit.
+    stands_for = {"{name}": "(?P<name>[^/]+)", "{id}": "(?P<id>[^/]+?)", "*": "[^/]*?"}
     body = "".join(stands_for.get(piece) or re.escape(piece) for piece in pieces)
     expression = re.compile(f"(?:^|(?<=/)){body}(?:(?<=/)|/|$)", re.IGNORECASE)
     owned = []

@@ -81,7 +81,9 @@ def find_assignment(sheet: Worksheet, wanted: str, lessons: Sequence[str] = ()) 
 def with_assignment(sheet: Worksheet, column: int | None, title: str, most: float) -> Worksheet:
     """With no `column`, one is added under `title`. `most` serves where Canvas gives no maximum."""
     table, mark = sheet.table, ""
-    possible = [n for n, row in enumerate(table.rows) if ("points", "possible") in map(words, row)]
+    # The points possible are the only numbers above the students, in whatever language.
+    above = range(sheet.top + 1, sheet.lines[0].row)
+    possible = [row for row in above if any(cell.strip()[:1].isdigit() for cell in table.rows[row])]
     if column is None:
         column = len(table.rows[sheet.top])
         cells = {(row, column): "" for row in range(sheet.top, len(table.rows)) if table.rows[row]}

@@ -9,9 +9,9 @@ import re
 from collections.abc import Sequence
 
 from coursekit.teacher.lms.files import Named
-from coursekit.teacher.lms.names import same_name, share_a_word
+from coursekit.teacher.lms.names import same_name, share_a_word, words
 from coursekit.teacher.lms.worksheet import Line, Table, Worksheet, check_width, maximum_in
-from coursekit.teacher.results.receipts import Student, slug
+from coursekit.teacher.results.receipts import Student
 
 # The default group's folder has no id.
 FOLDER = re.compile(
@@ -21,7 +21,7 @@ HEADINGS = {
     "id": ("Identifier", "Identifiant"),
     "name": ("Full name", "Nom complet"),
     "email": ("Email address", "Adresse de courriel"),
-    "number": ("ID number", "Numéro d'identification", "Numéro d’identification"),
+    "number": ("ID number", "Numéro d'identification"),
     "group": ("Group", "Groupe"),
     "grade": ("Grade", "Note"),
     "maximum": ("Maximum Grade", "Note maximale"),
@@ -68,7 +68,7 @@ def _line(table: Table, top: int, row: int, columns: dict[str, int]) -> Line | N
         return None  # an empty row, a total, or the headings again
     check_width(table, top, row)
     maximum, mark = maximum_in(table, row, columns["maximum"])
-    is_french = slug(table.cell(top, columns["id"])) == slug(HEADINGS["id"][1])
+    is_french = words(table.cell(top, columns["id"])) == words(HEADINGS["id"][1])
     name = cell["name"] or f"Participant {found[1]}"
     prefix = f"{_as_folder(name)}_{found[1]}_assignsubmission_file/"
     person = owner = Student(name, "moodle", found[1], prefix)

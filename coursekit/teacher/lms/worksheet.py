@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from coursekit.teacher.lms.names import spellings
-from coursekit.teacher.results.receipts import Student, slug
+from coursekit.teacher.lms.names import spellings, words
+from coursekit.teacher.results.receipts import Student
 
 _POINTS = r"(?:[\d.]+ of [\d.]+(?:, and [\d.]+ await marking)?|not handed in)"
 # The comments of format 1, which kept no list of those that it wrote.
@@ -35,12 +35,12 @@ class Table:
 
     def columns(self, row: int, headings: Mapping[str, Sequence[str]]) -> dict[str, int]:
         """Where each is, in any of its spellings, if that row has it."""
-        found = [slug(cell.replace("_", " ")) for cell in self.rows[row]]
+        found = [words(cell) for cell in self.rows[row]]
         return {
-            column: found.index(slug(heading))
-            for column, spellings in headings.items()
-            for heading in spellings
-            if slug(heading) in found
+            column: found.index(words(heading))
+            for column, forms in headings.items()
+            for heading in forms
+            if words(heading) in found
         }
 
     def with_cells(self, cells: Mapping[tuple[int, int], str]) -> "Table":
