@@ -2,6 +2,7 @@
 
     pip install -e ".[test]" woodelf-explainer     # on Python 3.12 or later
     python benchmarks/treeshap.py
+    python benchmarks/treeshap.py --targets --against OTHER_CHECKOUT
 
 A time runs from the fitted model to the values, so building the explainer counts and compiling
 does not. It is the best of a few runs. Every peer's values are compared with ours first.
@@ -11,6 +12,7 @@ import argparse
 import contextlib
 import io
 import os
+import pickle
 import platform
 import subprocess
 import sys
@@ -19,19 +21,21 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 import pandas as pd
-import shap
 import xgboost
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from threadpoolctl import threadpool_limits
-from woodelf import WoodelfExplainer
 
 from coursekit.datasets import load_credit
-from coursekit.explain import TreeExplainer
+from coursekit.explain import Explainer, TreeExplainer
 
 CREDIT = load_credit()
 X, Y = CREDIT.drop(columns="default").astype(float), CREDIT["default"]
@@ -66,6 +70,9 @@ def quietly(work: Callable[..., Any], *arguments: Any) -> Any:
 
 def builders(model: Any, background: Any, pairs: bool) -> dict[str, Callable[[], Explain]]:
     """For each library that can do this work, a function that builds its explainer."""
+    import shap
+    from woodelf import WoodelfExplainer
+
     boosted = isinstance(model, xgboost.XGBModel)
 
     def ours() -> Explain:
@@ -146,6 +153,49 @@ def peers_table(models: dict[str, Any], threads: int) -> None:
             print(f"| {work} | {name} | {row} |", flush=True)
 
 
+def seconds_in(checkout: Path, model: Any) -> float:
+    """Time the 30,000 rows with the coursekit of that folder, in a process of its own."""
+    program = (
+        "import pickle, sys, timeit; from coursekit.explain import TreeExplainer\n"
+        "model, X = pickle.load(sys.stdin.buffer)\n"
+        "print(min(timeit.repeat(lambda: TreeExplainer(model)(X), number=1, repeat=8)))"
+    )
+    env = os.environ | {"NUMBA_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    command, given = [sys.executable, "-c", program], pickle.dumps((model, X))
+    return float(subprocess.check_output(command, input=given, cwd=checkout, env=env))
+
+
+def targets_table(models: dict[str, Any], against: Path | None) -> None:
+    """One thread and 30,000 rows, reading the model included."""
+    numba.set_num_threads(1)
+    shallow = {name: models[name].set_params(n_jobs=1) for name in list(models)[:2]}
+
+    def line(work: str, ours: float, other: str, theirs: float, most: float) -> None:
+        cells = f"{work} | {ours:.3g} | {other} | {theirs:.3g} | {ours / theirs:.2f} | {most}"
+        print(f"| {cells} | {'met' if ours <= most * theirs else 'missed'} |", flush=True)
+
+    print(f"\n| work | seconds | against | seconds | ratio | at most | target |\n|{'---|' * 7}")
+    for name, model in shallow.items():
+        if against is not None:
+            ours = seconds_in(Path(__file__).parents[1], model)
+            line(name, ours, "the other checkout", seconds_in(against, model), 0.5)
+    name, model = next(iter(shallow.items()))
+    TreeExplainer(model)(X)  # compiles
+    ours = seconds(lambda: TreeExplainer(model)(X))
+    line(name, ours, "a plain prediction", seconds(model.predict_proba, X), 1.5)
+
+    texts = ["SEX", "EDUCATION", "MARRIAGE", "PAY_0"]
+    table = X.astype(dict.fromkeys(texts, str))
+    encode = make_column_transformer(
+        (OneHotEncoder(), texts), remainder="passthrough", sparse_threshold=0
+    )
+    pipeline = make_pipeline(encode, xgboost.XGBClassifier(**model.get_params())).fit(table, Y)
+    encoded = encode.transform(table)
+    parts = seconds(encode.transform, table) + seconds(lambda: TreeExplainer(pipeline[-1])(encoded))
+    ours = seconds(lambda: Explainer(pipeline)(table))
+    line("a one-hot pipeline", ours, "its transform and its bare model", parts, 1.5)
+
+
 def threads_table(models: dict[str, Any]) -> None:
     """One thread and two take turns, so that a drift in the machine's speed touches both."""
     works = {
@@ -183,23 +233,36 @@ def first_call_table() -> None:
     program = (
         "import time; from coursekit.datasets import credit_model; fitted = credit_model()\n"
         "start = time.perf_counter(); from coursekit.explain import TreeExplainer\n"
-        "TreeExplainer(fitted.model, {})(fitted.X_test[:1]); print(time.perf_counter() - start)"
+        "TreeExplainer(fitted.model, {})(fitted.X_test[:{}])\n"
+        "print(time.perf_counter() - start)"
     )
     print("\n| first call, import included | cold (s) | cached (s) |\n|---|---|---|")
-    for game, background in [("cover", "None"), ("background", "fitted.X_test[:100]")]:
+    for game, background, rows in [
+        ("cover", "None", 1),
+        ("cover, with tables", "None", 6000),
+        ("background", "fitted.X_test[:100]", 1),
+    ]:
         with tempfile.TemporaryDirectory() as cache:
-            command = [sys.executable, "-c", program.format(background)]
+            command = [sys.executable, "-c", program.format(background, rows)]
             env = os.environ | {"NUMBA_CACHE_DIR": cache}
             cold, cached = (float(subprocess.check_output(command, env=env)) for _ in range(2))
         print(f"| {game} | {cold:.1f} | {cached:.2f} |")
 
 
 if __name__ == "__main__":
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    packages = ["numba", "xgboost-cpu" if sys.platform == "linux" else "xgboost", "shap"]
-    packages += ["woodelf-explainer", "scikit-learn"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--targets", action="store_true", help="only the table of speed targets")
+    parser.add_argument("--against", type=Path, help="a checkout of another commit, to compare")
+    options = parser.parse_args()
+    packages = ["numba", "xgboost-cpu" if sys.platform == "linux" else "xgboost", "scikit-learn"]
+    packages += [] if options.targets else ["shap", "woodelf-explainer"]
     print(f"Python {platform.python_version()},", ", ".join(f"{p} {version(p)}" for p in packages))
     fitted = fit_models()
+    with threadpool_limits(1):
+        targets_table(fitted, options.against)
+    if options.targets:
+        sys.exit()
+    numba.set_num_threads(numba.config.NUMBA_NUM_THREADS)
     for count in sorted({1, numba.get_num_threads()}):
         peers_table(fitted, count)
     if numba.config.NUMBA_NUM_THREADS > 1:

@@ -15,6 +15,7 @@ from coursekit.explain.treeshap import gauss_legendre
 from coursekit.validation import Floats
 
 EDGES_PER_BATCH = 8192  # a kernel cannot be interrupted, so each call is kept short
+NO_PAIRS = np.empty((0, 0, 0))  # in place of `pairs`, where no interactions are wanted
 
 _points_and_weights = cache(gauss_legendre)
 

@@ -1,13 +1,14 @@
 """Exact Shapley values of a tree model."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coursekit.explain import schedule
-from coursekit.explain.batches import in_batches
+from coursekit.explain import schedule, tables
+from coursekit.explain.batches import NO_PAIRS, in_batches
 from coursekit.explain.explanation import Explanation
 from coursekit.explain.readers import read_model
 from coursekit.messages import _
@@ -16,7 +17,7 @@ from coursekit.validation import Floats
 
 COVER_BLOCK = 128  # rows per walk: few enough for its arrays to stay in the processor's cache
 CHUNK = 16384  # rows encoded together; with a background, they also share each leaf's table
-NO_PAIRS = np.empty((0, 0, 0))
+TABLE_CHUNK = 65536  # rows that share the making of the tables for shallow trees
 
 
 def _take(rows: Rows, piece: slice) -> Rows:
@@ -102,11 +103,15 @@ class TreeExplainer:
 
         def task(piece: slice) -> Iterator[int]:
             table = self._ensemble.encode(_take(rows, piece))
+            if not interactions and self._tables_pay(len(table)):
+                yield from self._fill_from_tables(result[piece], np.ascontiguousarray(table.T))
+                return
             for start in range(0, len(table), block):
                 here = slice(start, start + block)
                 yield from self._fill(result[piece][here], np.ascontiguousarray(table[here].T))
 
-        schedule.run(task, len(rows), self._edges, self._bytes_per_row(interactions), CHUNK)
+        most = TABLE_CHUNK if not interactions and self._tables_pay(len(rows)) else CHUNK
+        schedule.run(task, len(rows), self._edges, self._bytes_per_row(interactions), most)
         return result if outputs > 1 else result[..., 0]
 
     def _fill(self, result: Floats, columns: Floats) -> Iterator[int]:
@@ -129,6 +134,27 @@ class TreeExplainer:
                 pairs /= 2
                 pairs[np.diag_indices(features)] = shares - pairs.sum(axis=1)
             result[..., output] = (pairs if interactions else shares).T
+
+    @cached_property
+    def _tables(self) -> list[tables.Tables]:
+        return [tables.Tables(batch, self._ensemble.n_features) for batch in self._batches]
+
+    def _tables_pay(self, rows: int) -> bool:
+        if self._background is not None or rows < tables.FEWEST_ROWS:
+            return False
+        is_shallow = all(batch.levels - 1 <= tables.SPLITS for batch in self._batches)
+        return is_shallow and sum(each.saving(rows) for each in self._tables) > 0
+
+    def _fill_from_tables(self, result: Floats, columns: Floats) -> Iterator[int]:
+        rows, features, outputs = result.shape
+        for output in range(outputs):
+            shares = tables.zeros((self._tables[0].vectors, rows, tables.LANES))
+            for each in self._tables:
+                if each.batch.output == output:
+                    each.add_shares(columns, shares)
+                    yield rows * len(each.batch.edges)
+            for first, lanes in zip(range(0, features, tables.LANES), shares, strict=True):
+                result[:, first : first + tables.LANES, output] = lanes[:, : features - first]
 
     def _bytes_per_row(self, interactions: bool) -> int:
         """A generous count of the working memory that one row takes."""

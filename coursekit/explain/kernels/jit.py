@@ -11,6 +11,7 @@ from numba.extending import intrinsic, register_jitable
 
 from coursekit.validation import Floats
 
+LANES = 8  # floats in one vector, and in one line of the processor's cache
 # Full fastmath would assume that no value is NaN; "contract" only fuses a multiply with an add.
 OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
 
@@ -26,8 +27,8 @@ with suppress(ImportError):
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use, and keep the machine code on disk.
 
-    numba notices edits to the kernel's own file only. After editing `edges.py`, delete the
-    `__pycache__` folder here, since the other kernels embed its code.
+    numba notices edits to the kernel's own file only. After editing this file or `edges.py`,
+    delete the `__pycache__` folders of `explain/`, since the other kernels embed their code.
     """
     try:
         return numba.njit(function, cache=True, **OPTIONS)
@@ -60,6 +61,35 @@ def vectorise(_typing: Any = None) -> Any:
         return context.get_dummy_value()
 
     return numba.types.none(), annotate
+
+
+@intrinsic
+def add_vectors(_typing: Any, target: Any, line: Any, source: Any, lines: Any) -> Any:
+    """`target[line] += source[lines].sum(axis=0)`, reading both arrays as lines of LANES floats.
+
+    The compiler leaves so short a loop scalar, so it is written as operations on vectors. LLVM
+    splits them to fit whatever the processor has. Nothing checks the bounds.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.DoubleType(), LANES)
+        to, of = (
+            builder.bitcast(
+                context.make_array(signature.args[k])(context, builder, arguments[k]).data,
+                vector.as_pointer(),
+            )
+            for k in (0, 2)
+        )
+        place = builder.gep(to, [arguments[1]])
+        total = builder.load(place, align=8)
+        for k in range(len(lines)):
+            other = builder.gep(of, [builder.extract_value(arguments[3], k)])
+            total = builder.fadd(total, builder.load(other, align=8))
+        builder.store(total, place, align=8)
+        return context.get_dummy_value()
+
+    is_contiguous = target.layout == source.layout == "C"
+    return (numba.types.none(target, line, source, lines), generate) if is_contiguous else None
 
 
 @register_jitable
