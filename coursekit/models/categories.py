@@ -54,6 +54,19 @@ def own_categories(step: Any, rows: Any) -> dict[int, pd.Index]:
     return {}
 
 
+def text_columns(step: Any, columns: list[Any]) -> Iterator[Any]:
+    """Those of its columns that a step hands straight to an encoder fitted on text."""
+    if is_a(step, *ENCODERS):
+        yield from (
+            c
+            for c, known in zip(columns, step.categories_, strict=True)
+            if known.dtype.kind in "OU"
+        )
+    for inner, read in _inside(step):
+        own = columns if read is None else [columns[j] for j in read]
+        yield from text_columns(steps_of(inner)[0], own)
+
+
 def xgboost_labels(stored: dict[str, Any]) -> dict[int, pd.Index | None]:
     """Decode the `cats` of xgboost's JSON. None where it has damaged a column's labels."""
     import xgboost

@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from coursekit.messages import _
-from coursekit.models.categories import LIGHTGBM, XGBOOST, own_categories, unseen_categories
+from coursekit.models.categories import (
+    LIGHTGBM,
+    XGBOOST,
+    own_categories,
+    text_columns,
+    unseen_categories,
+)
 from coursekit.models.columns import Rows, align, column_names
 from coursekit.models.labels import listed
 from coursekit.models.parts import (
@@ -37,16 +43,22 @@ def inputs_for(model: Any, X: Any, *, strict: bool = True) -> Rows:
 
 
 def columns_for(model: Any, X: Any) -> Rows:
-    """The columns alone: no value is looked at, or changed."""
+    """The columns alone: no category is checked, and no value changed."""
     step = first_step(fitted(model))
-    names, width = fitted_on(step)
+    every_name, width = fitted_on(step)
+    names = every_name
     if names is not None and (read := columns_read(model)) is not None:
         given = column_names(align(X, None, None)[0]) or names
         names = [name for name in names if name in read or name in given]
     rows = align(X, names, width)[0]
     # These two libraries read an array as codes. Any other may select its columns by name.
     if names is not None and column_names(rows) is None and not is_a(step, *XGBOOST, *LIGHTGBM):
-        return pd.DataFrame(rows).set_axis(names, axis=1).infer_objects()
+        rows = pd.DataFrame(rows).set_axis(names, axis=1).infer_objects()
+    if every_name is not None and isinstance(rows, pd.DataFrame):
+        # pandas takes a column of nothing but gaps, as in a single row, for one of numbers.
+        text = set(text_columns(step, every_name)) & set(rows.columns)
+        if empty := [c for c in text if rows[c].dtype.kind == "f" and rows[c].isna().all()]:
+            rows = rows.astype(dict.fromkeys(empty, object))
     return rows
 
 

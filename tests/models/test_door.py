@@ -65,7 +65,8 @@ def test_columns_are_matched_by_name_whatever_their_order_and_type(name):
     own = model.predict_proba(TYPED)[:, 1]
     shuffled = X[X.columns[::-1]].assign(outcome=WORDS)
     np.testing.assert_allclose(default_risk(model, shuffled), own)
-    np.testing.assert_allclose(default_risk(model, X.iloc[3]), own[3:4])
+    for row in (3, X["housing"].isna().argmax(), X["age"].isna().argmax()):
+        np.testing.assert_allclose(default_risk(model, X.iloc[row]), own[[row]])
     np.testing.assert_allclose(default_risk(model, TYPED, positive=0), 1 - own, atol=1e-7)
     rows = inputs_for(model, shuffled)
     assert list(rows) == list(X) and rows.index.equals(X.index)
