@@ -1,7 +1,7 @@
 """Which answer each of the teacher's marks is about.
 
-When an answer changes, its mark and comment are set aside, and they return if it does. This table
-lies in nbgrader's gradebook, so that one transaction changes both.
+When an answer changes, its mark, ticks and comment are set aside, and they return if it does. This
+table lies in nbgrader's gradebook, so that one transaction changes both.
 """
 
 from collections.abc import Mapping
@@ -11,6 +11,7 @@ import sqlalchemy as sql
 from nbgrader.api import Gradebook
 
 from coursekit.messages import Message, message
+from coursekit.teacher.results import ticks
 from coursekit.teacher.results.receipts import Receipt
 
 TABLE = sql.Table(
@@ -20,7 +21,7 @@ TABLE = sql.Table(
     sql.Column("lesson", sql.String, primary_key=True),
     sql.Column("files", sql.String),  # the receipt's digest
     sql.Column("fingerprints", sql.JSON),  # by cell: that of the present answer
-    sql.Column("set_aside", sql.JSON),  # by cell, then by fingerprint: the columns of BY_HAND
+    sql.Column("set_aside", sql.JSON),  # by cell, then by fingerprint: BY_HAND, and "ticked"
 )
 BY_HAND = ("manual_score", "extra_credit", "manual_comment")
 
@@ -43,11 +44,14 @@ def follow(
         columns = {name: entry for entry in entries for name in BY_HAND if hasattr(entry, name)}
         earlier = set_aside.setdefault(cell, {})
         if before.get(cell, now) != now:
+            grade = grades.get(cell)
             if given := _given(columns):
-                earlier[before[cell]] = given
+                earlier[before[cell]] = given | {"ticked": grade and ticks.of_answer(book, grade)}
             returning = earlier.pop(now, {})
             for name, entry in columns.items():
                 setattr(entry, name, returning.get(name))
+            if grade:
+                _tick_again(book, grade, returning.get("ticked"))
         if earlier and not _given(columns):
             notes.append(_note(cell, [*earlier.values()][-1]))
     save(book, receipt, fingerprints, {cell: marks for cell, marks in set_aside.items() if marks})
@@ -60,6 +64,12 @@ def save(
     row = (receipt.student.key, receipt.lesson, receipt.digest, fingerprints, set_aside)
     book.db.execute(sql.delete(TABLE).where(*_of(receipt)))
     book.db.execute(sql.insert(TABLE).values(row))
+
+
+def _tick_again(book: Gradebook, grade: Any, ticked: list[int] | None) -> None:
+    """Ticks return at their items' present points. If an item has gone, the old score returns."""
+    holds = ticked is not None and ticks.rubric_of(book, grade.cell).has(ticked)
+    ticks.give(book, grade, ticked if holds else grade.manual_score)
 
 
 def _of(receipt: Receipt) -> list[Any]:

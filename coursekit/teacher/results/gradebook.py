@@ -14,9 +14,10 @@ from nbgrader import api, dbutil, utils
 
 from coursekit.messages import Message
 from coursekit.teacher.masters import Master
-from coursekit.teacher.results import answers
+from coursekit.teacher.results import answers, rubrics, ticks
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.receipts import Receipt
+from coursekit.teacher.results.written import written_questions
 
 COURSE = "coursekit"
 
@@ -29,12 +30,20 @@ class Mark:
     extra: float = 0  # extra credit, which `points` includes
 
 
+@dataclass(frozen=True)
+class RubricItem:
+    text: str  # Markdown
+    points: float
+    earned: bool
+
+
 @contextlib.contextmanager
 def open_gradebook(folder: Folder) -> Iterator[api.Gradebook]:
     try:
         if not folder.gradebook.exists():
             _create(folder)
         with api.Gradebook(_url(folder.gradebook), COURSE) as book:
+            ticks.TABLES.create_all(book.engine)  # those that are missing
             yield book
     except sqlalchemy.exc.OperationalError as error:
         raise OSError(
@@ -79,13 +88,24 @@ def register(book: api.Gradebook, master: Master) -> None:
             wanted[api.SolutionCell, meta["grade_id"]] = {}
     for row in [*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells]:
         if (columns := wanted.pop((type(row), row.name), None)) is None:
+            ticks.forget(book, row)
             for table in (api.Grade, api.Comment):
                 book.db.query(table).filter_by(cell_id=row.id).delete()
             book.db.delete(row)
-        for column, value in (columns or {}).items():
-            setattr(row, column, value)
+        elif columns:
+            with ticks.scores_following(book, row):
+                row.max_score, row.cell_type = columns["max_score"], columns["cell_type"]
     book.db.add_all(table(name=name, notebook=notebook, **c) for (table, name), c in wanted.items())
+    take_rubrics(book, master)
     book.db.commit()
+
+
+def take_rubrics(book: api.Gradebook, master: Master) -> None:
+    """Bring the rubric items in line with the master's. The caller commits."""
+    cells = question_cells(book, master.lesson)
+    for question in written_questions(master):
+        if question.id in cells:
+            rubrics.follow_master(book, cells[question.id], question.read_rubric().items)
 
 
 def record(
@@ -124,12 +144,17 @@ def record(
     return notes
 
 
-def points_by_question(book: api.Gradebook, lesson: str) -> dict[str, float]:
+def question_cells(book: api.Gradebook, lesson: str) -> dict[str, Any]:
+    """The gradebook's row for each question."""
     try:
         notebook = book.find_notebook(lesson, lesson)
     except api.MissingEntry:
         return {}
-    return {row.name: row.max_score for row in [*notebook.grade_cells, *notebook.task_cells]}
+    return {row.name: row for row in [*notebook.grade_cells, *notebook.task_cells]}
+
+
+def points_by_question(book: api.Gradebook, lesson: str) -> dict[str, float]:
+    return {name: row.max_score for name, row in question_cells(book, lesson).items()}
 
 
 def marks(book: api.Gradebook, lesson: str) -> dict[str, dict[str, Mark]]:
@@ -151,6 +176,28 @@ def comments(book: api.Gradebook, lesson: str) -> dict[str, dict[str, str]]:
         if text:
             found.setdefault(student, {})[name] = text
     return found
+
+
+def rubric_items(book: api.Gradebook, lesson: str) -> dict[str, dict[str, list[RubricItem]]]:
+    """By student, then by question: every item of the rubric, and whether the answer earned it.
+
+    Only answers that were marked by ticking are there: not those whose points were typed, on the
+    marking page or in the formgrader. A score stays between 0 and the question's points, even
+    where the items that were earned add up to less or more.
+    """
+    students = {grade: student for (student, _), grade in row_ids(book, lesson, api.Grade).items()}
+    found: dict[str, dict[str, list[RubricItem]]] = {}
+    for name, cell in question_cells(book, lesson).items():
+        items = ticks.rubric_of(book, cell).items.values()
+        for grade, ticked in ticks.of_question(book, cell).items() if items else []:
+            own = [RubricItem(item.text, item.points, item.id in ticked) for item in items]
+            found.setdefault(students[grade], {})[name] = own
+    return found
+
+
+def row_ids(book: api.Gradebook, lesson: str, table: Any) -> dict[tuple[str, str], str]:
+    """Of nbgrader's grades or comments, by student and cell."""
+    return {(student, name): row for student, name, row in _query(book, lesson, table, [table.id])}
 
 
 def _query(book: api.Gradebook, lesson: str, table: Any, columns: Any) -> Any:
