@@ -31,10 +31,27 @@ def test_a_mark_flows_into_every_output(tmp_path, solutions, out):
         tab.get_by_text("My reason.").wait_for()
         tab.wait_for_load_state("networkidle")
         assert tab.title() != "ran"
+        sent = []
+        tab.on("request", lambda request: request.method == "PUT" and sent.append(request))
+
+        def type_into(field, text):
+            tab.locator(field).select_text()
+            tab.keyboard.type(text)
+            tab.locator(field).blur()
+
+        for field, key in [("#why", "manual_score"), ("#why_extra_credit", "extra_credit")]:
+            for text, points in [("0,5", 0.5), ("0", 0)]:
+                with tab.expect_response(lambda response: response.request.method == "PUT") as put:
+                    type_into(field, text)
+                assert put.value.json()[key] == points
+        for nonsense in ["50", "-1", "1,2,3", "four"]:
+            type_into("#why", nonsense)
+            assert "from 0 to 5" in tab.locator(".refusal").inner_text()
+            assert tab.locator("#why").input_value() == "0" and len(sent) == 4
         for field, text in [("#why", "4"), ("#why-comment", "Say <why>.")]:
             with tab.expect_response(lambda response: response.request.method == "PUT"):
-                tab.locator(field).fill(text)
-                tab.locator(field).blur()
+                type_into(field, text)
+        assert not tab.locator(".refusal").count()
 
     row = grades(out)["Zoé Roy"]
     assert (row["score"], row["pending"], row["quiz/why"], row["out_of_5"]) == (

@@ -1,49 +1,43 @@
-"""Opens nbgrader's formgrader on a results folder, and keeps the outputs in step with the marks."""
+"""Opens nbgrader's formgrader on a results folder, with score boxes that take a decimal comma."""
 
-import contextlib
-import signal
-import subprocess
-import sys
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from coursekit.teacher.report import publish
-from coursekit.teacher.results.folder import MARKER, Folder
-from coursekit.teacher.results.gradebook import open_gradebook
-from coursekit.teacher.results.migrations import open_folder
+from jupyter_server.serverapp import ServerApp
 
-POLL = 2  # seconds between two looks at the gradebook
-SERVER = ["-P", "-m", "jupyter_server", "--allow-root", "--ServerApp.answer_yes=True"]
-SERVER += ["--ServerApp.open_browser=True", "--ServerApp.default_url=/formgrader/gradebook"]
+from coursekit.messages import _
+from coursekit.teacher.mark.serving import STATIC, serve
+
+# nbgrader's own page for a submission, with a script of ours at its end.
+PAGE = """\
+{% extends "index.html.j2" %}
+{% block footer %}<script>{% raw %}SCRIPT{% endraw %}</script>{{ super() }}{% endblock %}
+"""
 
 
 def mark_by_hand(results: Path, options: Sequence[str] = ()) -> list[str]:
     """Returns when the server stops. `options` go to the Jupyter server."""
-    if not (results / MARKER).exists():
-        raise ValueError(f"{results} is not a results folder. Name the --out of `coursekit grade`.")
-    with open_folder(results) as folder:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # never leave the server behind
-        server = subprocess.Popen([sys.executable, *SERVER, *options], cwd=folder.root)
-        try:
-            with contextlib.suppress(KeyboardInterrupt):
-                _follow(server, folder)
-        finally:
-            server.terminate()
-            server.wait()
-        return _refresh(folder)
+    return serve(__name__, results, options)
 
 
-def _follow(server: subprocess.Popen[bytes], folder: Folder) -> None:
-    published = None
-    while server.poll() is None:
-        if (saved := folder.gradebook.stat().st_mtime_ns) != published:
-            with contextlib.suppress(PermissionError):  # a spreadsheet has an output open
-                _refresh(folder)
-                published = saved
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            server.wait(POLL)
+class FormgraderServer(ServerApp):
+    def load_server_extensions(self) -> None:
+        super().load_server_extensions()
+        exporter = self.web_app.settings["nbgrader_exporter"]
+        exporter.raw_template = PAGE.replace("SCRIPT", _score_boxes())
 
 
-def _refresh(folder: Folder) -> list[str]:
-    with open_gradebook(folder) as book:
-        return publish(folder, book)[1]
+def _score_boxes() -> str:
+    refusals = {
+        "score": _("Not saved. Type a number from 0 to {most}, such as 0.5 or 0,5."),
+        "extra": _("Not saved. Type a number from 0 up, such as 0.5 or 0,5."),
+    }
+    scripts = [
+        (STATIC / name).read_text(encoding="utf-8") for name in ("points.js", "formgrader.js")
+    ]
+    return "\n".join([*scripts, f"mendScoreBoxes({json.dumps(refusals)});"])
+
+
+if __name__ == "__main__":
+    FormgraderServer.launch_instance(default_url="/formgrader/gradebook")
