@@ -1,0 +1,135 @@
+"""The marking page's server: a Jupyter server with our handlers in place of its own."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from jupyter_server.base.handlers import APIHandler, JupyterHandler
+from jupyter_server.serverapp import ServerApp
+from jupyter_server.utils import url_path_join
+from sqlalchemy.exc import OperationalError
+from tornado import web
+
+from coursekit.messages import _
+from coursekit.teacher.mark import changes, page
+from coursekit.teacher.mark.questions import Marking
+from coursekit.teacher.mark.serving import STATIC, serve
+from coursekit.teacher.results.folder import Folder
+from coursekit.teacher.results.gradebook import open_gradebook
+
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+# Should anything in a student's work get past the cleaning, it can neither run nor load.
+POLICY = (
+    "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+
+
+def mark(results: Path, options: Sequence[str] = ()) -> list[str]:
+    """Returns when the server stops. `options` go to the Jupyter server."""
+    return serve(__name__, results, options)
+
+
+class PageHandler(JupyterHandler):
+    @property
+    def content_security_policy(self) -> str:
+        return POLICY
+
+    @web.authenticated
+    def get(self) -> None:
+        questions = self.settings["marking"].questions.values()
+        self.finish(page.render(list(questions), self.xsrf_token.decode()))
+
+
+class DataHandler(APIHandler):
+    """A reply's status tells the page whether to drop a change (4xx) or to try again (503)."""
+
+    @web.authenticated
+    def get(self, part: str) -> None:
+        marking, question = self.settings["marking"], self._question()
+        try:
+            if part == "question":
+                self._reply(200, **marking.shown(question), **marking.marks(question))
+            elif part == "work":
+                self._reply(200, **marking.work(question, self.get_argument("answer")))
+            else:
+                self._reply(200, **marking.marks(question))
+        except changes.Refused as refusal:
+            self._reply(409, notice=str(refusal))
+        finally:
+            marking.book.db.rollback()
+
+    @web.authenticated
+    def post(self, part: str) -> None:
+        marking, question = self.settings["marking"], self._question()
+        try:
+            notice = marking.change(question, changes.read(self.request.body))
+            marks = marking.marks(question)
+            marking.book.db.commit()
+            self._reply(200, notice=notice, **marks)
+        except changes.Refused as refusal:
+            self._reply(409, notice=str(refusal))
+        except OperationalError as error:
+            notice = _(
+                "Not saved yet: the gradebook cannot be written ({cause}). Keep this tab open, "
+                "and it will try again.",
+                cause=error.orig,
+            )
+            self._reply(503, notice=notice)
+        finally:
+            marking.book.db.rollback()
+
+    def _question(self) -> Any:
+        if not (found := self.settings["marking"].questions.get(self.get_argument("question"))):
+            raise web.HTTPError(404)
+        return found
+
+    def _reply(self, status: int, **content: Any) -> None:
+        self.set_status(status)
+        self.set_header("Cache-Control", "no-store")
+        self.finish(msgspec.json.encode(content))
+
+
+class MarkingServer(ServerApp):
+    default_services = ("auth",)  # type: ignore[assignment]
+
+    def load_config_file(self, *arguments: Any, **options: Any) -> None:
+        """The settings for JupyterLab may open it to the network, and are not meant for this."""
+
+    def find_server_extensions(self) -> None:
+        """Terminals, JupyterLab and the formgrader are extensions."""
+
+    def running_server_info(self, kernel_count: bool = True) -> str:
+        return _("Open the marking page at:\n{address}", address=self.display_url)
+
+    def init_webapp(self) -> None:
+        if self.ip not in THIS_MACHINE or not self.identity_provider.token:
+            sys.exit(
+                _(
+                    "The marking page listens on this machine only, and needs a token. To mark "
+                    "from another machine, forward its port with `ssh -L`."
+                )
+            )
+        self.contents_manager.files_handler_class = web.ErrorHandler  # which would serve /files/
+        self.contents_manager.files_handler_params = {"status_code": 404}
+        super().init_webapp()
+        routes = [("mark", PageHandler), ("mark/(question|marks|work)", DataHandler)]
+        self.web_app.add_handlers(
+            ".*", [(url_path_join(self.base_url, path), handler) for path, handler in routes]
+        )
+
+
+def main() -> None:
+    folder = Folder(Path.cwd())  # which `serve` has locked
+    with open_gradebook(folder) as book:
+        MarkingServer.launch_instance(
+            default_url="/mark",
+            extra_static_paths=[str(STATIC)],
+            tornado_settings={"marking": Marking(folder, book)},
+        )
+
+
+if __name__ == "__main__":
+    main()
