@@ -8,7 +8,7 @@ from coursekit.checking.engine import CheckFailed, NotAttempted, check, hint, ju
 from coursekit.checking.exercise import Exercise, Mistake
 from coursekit.checking.inspection import Flaw, Inspection
 from coursekit.checking.numbers import Numbers
-from coursekit.checking.results import Parts, Unreadable, keyed, several, single
+from coursekit.checking.results import Parts, Unreadable, keyed, several, single, words
 from coursekit.checking.verdict import Verdict
 from coursekit.checking.worked import Block, Table
 
@@ -35,4 +35,5 @@ __all__ = [
     "keyed",
     "several",
     "single",
+    "words",
 ]

@@ -23,7 +23,9 @@ CARD = (
     "text-align:left;overflow-wrap:break-word;background-color:rgba(128,128,128,0.08)"
 )
 TINT = "background-color:rgba(224,96,58,0.22)"
-CODE = "font-family:monospace;font-size:0.95em;white-space:pre-wrap;overflow-wrap:break-word"
+CODE = (
+    "font-family:monospace,monospace;font-size:0.95em;white-space:pre-wrap;overflow-wrap:break-word"
+)
 CELL = "padding:2px 14px 2px 0;text-align:left;vertical-align:top;border:0"
 SHORT = 16  # characters of a value that fits in a table's cell on a phone
 FOLD_LINES, FOLD_CHARACTERS = 6, 240

@@ -11,11 +11,16 @@ from coursekit.messages import Message, as_message, message
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong answer that students really give, and why it is wrong, without the right one."""
+    """A wrong answer that students really give, and why it is wrong, without the right one.
+
+    The explanation says what the result shows. `advice` guesses at its cause in the code, and is
+    left out when the faulty line is found.
+    """
 
     id: str
     answer: Any
     explanation: str
+    advice: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,13 +43,20 @@ class Exercise(ABC):
         return f'hint("{self.id}")' if self.hints else ""
 
     def wrong(
-        self, *messages: str | Message, mistakes: Sequence[str] = (), **evidence: Any
+        self,
+        *messages: str | Message,
+        mistakes: Sequence[str] = (),
+        advice: Sequence[Message] = (),
+        **evidence: Any,
     ) -> Verdict:
         """The verdict on a wrong answer. `mistakes` are ids; `evidence` is the rest of it."""
-        explanations = {mistake.id: mistake.explanation for mistake in self.mistakes}
-        known = tuple(KnownMistake(name, as_message(explanations[name])) for name in mistakes)
+        named = [{mistake.id: mistake for mistake in self.mistakes}[name] for name in mistakes]
+        known = tuple(KnownMistake(one.id, as_message(one.explanation)) for one in named)
         said = tuple(as_message(text) for text in messages if text)
-        return Verdict(self.id, "wrong", said, known, hint=self.hint_call, **evidence)
+        guesses = (*(as_message(one.advice) for one in named if one.advice), *advice)
+        return Verdict(
+            self.id, "wrong", said, known, hint=self.hint_call, advice=guesses, **evidence
+        )
 
     def unfinished(self, answer: Any) -> Verdict | None:
         """The verdict if the answer, or a part of it, is still the notebook's `...`."""

@@ -1,4 +1,4 @@
-"""Reads a result, in whatever container it came, into named float arrays that can be compared."""
+"""Reads a result, in whatever container it came, into named arrays that can be compared."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, ValuesView
 from typing import Any
@@ -8,21 +8,46 @@ from numpy.typing import NDArray
 
 from coursekit.messages import Message, counted, message
 
-Parts = dict[str, NDArray[np.float64]]
+Parts = dict[str, NDArray[Any]]  # of floats, or of strings
 Reader = Callable[..., Parts]  # called with the result, then the arguments of the case
+# Booleans are compared as 0 and 1, and this mark on their type lets them be shown as they came.
+FROM_BOOLEANS = np.dtype(np.float64, metadata={"booleans": True})
 
 
 class Unreadable(Exception):
-    """The result is not the kind of thing asked for. A plain string says what it is instead."""
+    """The result is not the kind of thing asked for. A plain string says what it is instead.
 
-    def __init__(self, why: str | Message) -> None:
+    `advice` guesses at the cause. It is left out when the faulty line is found.
+    """
+
+    def __init__(self, why: str | Message, advice: Message | None = None) -> None:
         super().__init__(why)
+        self.advice = (advice,) if advice else ()
         self.message = why if isinstance(why, Message) else message("It returns {what}.", what=why)
 
 
 def single(name: str) -> Reader:
     """For a result that is one number or one array."""
     return lambda result, *_: {name: numeric(result, name)}
+
+
+def words(name: str) -> Reader:
+    """For a result that is one string, or strings in order."""
+
+    def read(result: Any, *_: Any) -> Parts:
+        is_ordered = np.iterable(result) and not isinstance(result, str | set | frozenset | Mapping)
+        entries = list(result) if is_ordered else [result]
+        if not all(isinstance(entry, str) for entry in entries):
+            raise Unreadable(
+                message(
+                    "Received {value} for {name}, where words are expected, in order.",
+                    value=show(entries if is_ordered else result),
+                    name=name,
+                )
+            )
+        return {name: np.array(entries if is_ordered else result, dtype=str)}
+
+    return read
 
 
 def several(*names: str) -> Reader:
@@ -94,7 +119,7 @@ def numeric(value: Any, name: str) -> NDArray[np.float64]:
         array = np.real_if_close(array)
         if array.dtype.kind == "c":
             raise TypeError
-        return array.astype(np.float64)
+        return array.astype(FROM_BOOLEANS if array.dtype.kind == "b" else np.float64)
     except (TypeError, ValueError, OverflowError):
         raise Unreadable(
             message(
@@ -105,10 +130,29 @@ def numeric(value: Any, name: str) -> NDArray[np.float64]:
         ) from None
 
 
-def close(ours: NDArray[np.float64], theirs: NDArray[np.float64], rtol: float, atol: float) -> bool:
-    """Equal values, NaN included. An axis of length 1, as `keepdims` leaves, is no difference."""
+def as_given(part: NDArray[Any]) -> NDArray[Any]:
+    return part.astype(bool) if part.dtype.metadata and np.isin(part, (0, 1)).all() else part
+
+
+def close(ours: NDArray[Any], theirs: NDArray[Any], rtol: float, atol: float) -> bool:
+    flags = differences(ours, theirs, rtol, atol)
+    return flags is not None and not flags.any()
+
+
+def differences(
+    ours: NDArray[Any], theirs: NDArray[Any], rtol: float, atol: float
+) -> NDArray[np.bool_] | None:
+    """Which entries differ, or None if the shapes do.
+
+    NaN equals NaN. An axis of length 1, as `keepdims` leaves, is no difference.
+    """
     ours, theirs = np.squeeze(ours), np.squeeze(theirs)
-    return ours.shape == theirs.shape and np.allclose(theirs, ours, rtol, atol, equal_nan=True)
+    if ours.shape != theirs.shape:
+        return None
+    unequal = np.asarray(ours != theirs)
+    if "U" in (ours.dtype.kind, theirs.dtype.kind) or not unequal.any():
+        return unequal
+    return np.asarray(~np.isclose(theirs, ours, rtol, atol, equal_nan=True))
 
 
 def show(value: Any, limit: int = 600) -> str:
@@ -122,6 +166,9 @@ def show(value: Any, limit: int = 600) -> str:
         text = f"{number:.6g}" if isinstance(number, float) else repr(number)
     elif isinstance(value, Mapping):
         text = "{" + ", ".join(f"{show(key)}: {show(item)}" for key, item in value.items()) + "}"
+    elif type(value) in (list, tuple):
+        inside = ", ".join(map(show, value[:limit]))
+        text = f"[{inside}]" if isinstance(value, list) else f"({inside}{',' * (len(value) == 1)})"
     elif isinstance(value, frozenset):
         text = "{" + ", ".join(sorted(map(show, value))) + "}"
     elif hasattr(value, "__name__"):

@@ -2,7 +2,8 @@
 
 import textwrap
 
-from coursekit.checking.verdict import ENDLESS, FailingCase, Raised, Slip, Verdict
+from coursekit.checking.verdict import FailingCase, Raised, Slip, Verdict
+from coursekit.checking.watchdog import Endless
 from coursekit.messages import Message, _, counted, message
 
 MOST_PARTS = 4  # whose values are shown
@@ -43,8 +44,10 @@ def failing_case(case: FailingCase) -> str:
 
 
 def what_was_raised(error: Raised) -> str:
-    if error.name == ENDLESS:
+    if error.name == Endless.__name__:
         return _("Your function was stopped, since it seems never to end.")
+    if error.name == SystemExit.__name__:
+        return _("Your function raises SystemExit: `exit()` ends Python, not just the function.")
     return _("Your function raises {error}: {text}", error=error.name, text=error.text)
 
 
@@ -57,9 +60,12 @@ def evidence(verdict: Verdict) -> list[str]:
     if error := verdict.raised:
         lines += [what_was_raised(error), *([_line(error)] if error.line else [])]
     lines += [*_parts(verdict), *said, _("Input:"), *map(entry, case.inputs, case.inputs.values())]
-    if case.printed:
-        lines += [_("It printed:"), textwrap.indent(case.printed.rstrip(), "  ")]
-    return lines
+    return lines + _printed(case.printed)
+
+
+def interruption(at: Raised, printed: str) -> str:
+    where = [_line(at)] if at.line else []
+    return "\n".join([_("The check was interrupted."), *where, *_printed(printed)])
 
 
 def entry(name: str, value: str) -> str:
@@ -91,3 +97,7 @@ def _parts(verdict: Verdict) -> list[str]:
 def _line(at: Slip | Raised) -> str:
     where = {"line": at.line, "function": at.function, "source": at.source}
     return "  " + _("line {line}, in {function}: {source}", **where)
+
+
+def _printed(text: str) -> list[str]:
+    return [_("It printed:"), textwrap.indent(text.rstrip(), "  ")] if text else []

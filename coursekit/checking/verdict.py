@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from coursekit.checking.watchdog import Endless
 from coursekit.messages import Message
 
 State = Literal["right", "wrong", "blank"]
 # Why code may fail here, though it ran for its author: something is absent, or a limit is reached.
 Cause = Literal["", "missing", "limit"]
-ENDLESS = "Endless"  # the name of what is raised in a function that does not end by itself
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Verdict:
 
 
 def cause_of(error: BaseException) -> Cause:
-    if isinstance(error, MemoryError | TimeoutError):
+    if isinstance(error, MemoryError | TimeoutError | Endless):
         return "limit"
     # An unbound local is a slip inside the function, wherever it runs.
     absent = isinstance(error, NameError | ImportError | OSError | EOFError)

@@ -16,6 +16,12 @@ from coursekit import CheckFailed, NotAttempted, check, hint
 from coursekit.checking import Choice, Code, Flaw, Inspection, Mistake, Numbers, several
 
 
+@pytest.fixture(autouse=True)
+def search(monkeypatch):
+    """Off here, where only the verdicts are tested."""
+    monkeypatch.setenv("COURSEKIT_SEARCH", "0")
+
+
 def centre(X):
     return X.mean(axis=0), X - X.mean(axis=0)
 

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def search(monkeypatch):
+    monkeypatch.delenv("COURSEKIT_SEARCH", raising=False)
