@@ -1,17 +1,18 @@
 """Judges an answer, and shows the verdict: printed when it is right, and raised when it is not."""
 
 import contextlib
-import io
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from coursekit.checking.card import as_html
 from coursekit.checking.code import Code
 from coursekit.checking.exercise import Exercise
 from coursekit.checking.text import as_text, wrapped
+from coursekit.checking.trial import Interrupted, Printed, current_shell
 from coursekit.checking.verdict import Verdict
 from coursekit.messages import _
 
@@ -37,9 +38,17 @@ class CheckFailed(AssertionError):
         self.exercise, self.mistake, self.verdict = exercise, mistake, verdict
         self.mistakes = tuple(known.id for known in verdict.mistakes) if verdict else ()
         self.lines = tuple(slip.source for slip in verdict.slips) if verdict else ()
+        self._has_card = False
 
     def _render_traceback_(self) -> list[str]:
-        """IPython shows these lines in place of a traceback, which would be about our code."""
+        """IPython shows these lines in place of a traceback, which would be about our code.
+
+        The card is shown here, so that a failure which the caller catches shows nothing.
+        """
+        # IPython asks twice: once to show the error, and once to keep it in its history.
+        self._has_card = self._has_card or bool(self.verdict and _show_card(self.verdict))
+        if self._has_card:
+            return [f"{type(self).__name__}: {self.exercise}"]
         return wrapped(str(self)).splitlines()
 
 
@@ -50,21 +59,53 @@ class NotAttempted(CheckFailed):
 def judge(exercise: Exercise, answer: Any, *, hidden: bool = False) -> Verdict:
     """Shows nothing. Only a function has other cases, so `hidden` changes nothing for the rest."""
     hidden = hidden and isinstance(exercise, Code)
-    seed = f"hidden {os.environ.get('COURSEKIT_SEED', '')}" if hidden else "visible"
-    # nbgrader gives no points to a cell that writes to stderr, even a harmless warning.
-    with contextlib.redirect_stderr(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        return replace(exercise.judge(answer, f"{exercise.id} {seed}"), hidden=hidden)
+    with _quietly():
+        return replace(exercise.judge(answer, _seed(exercise, hidden)), hidden=hidden)
 
 
 def check(exercise: Exercise, answer: Any, *, hidden: bool = False) -> None:
     verdict = judge(exercise, answer, hidden=hidden)
+    mistake = verdict.mistakes[0].id if verdict.mistakes else None
+    may_search = os.environ.get("COURSEKIT_SEARCH") != "0"
+    if may_search and verdict.state == "wrong" and isinstance(exercise, Code):
+        from coursekit.checking.search import diagnosed  # here, since few checks need it
+
+        with _quietly():
+            verdict = diagnosed(exercise, answer, _seed(exercise, hidden), verdict)
     for listener in listeners:
         listener(exercise, answer, verdict)
     if verdict.state != "right":
         failure = NotAttempted if verdict.state == "blank" else CheckFailed
-        mistake = verdict.mistakes[0].id if verdict.mistakes else None
         raise failure(as_text(verdict), exercise.id, mistake, verdict)
-    print(as_text(verdict))
+    if not _show_card(verdict):
+        print(as_text(verdict))
+
+
+def _seed(exercise: Exercise, hidden: bool) -> str:
+    seed = f"hidden {os.environ.get('COURSEKIT_SEED', '')}" if hidden else "visible"
+    return f"{exercise.id} {seed}"
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """nbgrader gives no points to a cell that writes to stderr, even a harmless warning."""
+    try:
+        with contextlib.redirect_stderr(Printed()), warnings.catch_warnings(action="ignore"):
+            yield
+    except Interrupted:
+        raise
+    except KeyboardInterrupt:
+        raise Interrupted(_("The check was interrupted.")) from None
+
+
+def _show_card(verdict: Verdict) -> bool:
+    """Whether it could be shown. IPython in a terminal shows the text that goes with it."""
+    if not current_shell() or "NBGRADER_EXECUTION" in os.environ:
+        return False
+    from IPython.display import display
+
+    display({"text/html": as_html(verdict), "text/plain": wrapped(as_text(verdict))}, raw=True)
+    return True
 
 
 def hint(exercise: Exercise) -> None:

@@ -1,0 +1,28 @@
+"""Finds the line at fault in a wrong function. docs/diagnosis.md explains how."""
+
+from typing import Any
+
+import cloudpickle
+import msgspec
+
+from coursekit.checking.code import Code
+from coursekit.checking.search.process import run_worker
+from coursekit.checking.search.source import program_of
+from coursekit.checking.verdict import Verdict
+
+MOST_JOB_BYTES = 50 * 2**20
+
+
+def diagnosed(exercise: Code, answer: Any, seed: str, verdict: Verdict) -> Verdict:
+    """The verdict with what the search finds, or as it is where the search cannot be made."""
+    # The lines of a reference, or of a known mistake, are the teacher's and are never shown.
+    closed = [exercise.reference, *(mistake.answer for mistake in exercise.mistakes)]
+    is_ours = str(getattr(answer, "__module__", "")).startswith("coursekit.")
+    try:
+        if is_ours or answer in closed or not (program := program_of(answer, closed)):
+            return verdict
+        job = cloudpickle.dumps((exercise, seed, program, program_of(exercise.reference), verdict))
+        found = run_worker(job) if len(job) <= MOST_JOB_BYTES else []
+        return msgspec.json.decode(found[-1], type=Verdict) if found else verdict
+    except Exception:  # pickling runs the student's own code, which may raise anything
+        return verdict

@@ -1,0 +1,46 @@
+"""Samples of the sets of answers, which benchmarks/diagnosis.py runs whole."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from coursekit import exercises
+from coursekit.checking import judge, watchdog
+from tests.checking.corpus.answers import load
+from tests.checking.corpus.scoring import table, tried
+
+CORPUS = Path(__file__).parent / "corpus"
+TUNING, PLAIN, REPORTED = (load(CORPUS / name) for name in ("tuning", "plain", "reported"))
+
+
+def picked(answers, *names):
+    return [answer for answer in answers if answer.name in names]
+
+
+# Each is found early in the search, so that a slow machine finds it too.
+SAMPLE = [
+    *picked(TUNING, "audit-13", "em-4", "kmeans-8", "kmeans-14", "pca-23", "treeshap-2"),
+    *picked(PLAIN, *(f"answers-{n}" for n in (2, 7, 13, 22, 25, 35, 39, 43))),
+    *picked(REPORTED, *(f"answers-{n}" for n in (1, 2, 3, 4, 5, 8, 9, 11, 12, 13, 14))),
+]
+
+
+@pytest.mark.parametrize("answer", SAMPLE, ids=lambda answer: f"{answer.exercise} {answer.name}")
+def test_each_slip_is_located_and_no_innocent_line_is_shown(answer, monkeypatch):
+    monkeypatch.setattr(watchdog, "SECONDS", 0.2 if answer.endless else watchdog.SECONDS)
+    result = tried(answer)
+    assert len(result.slips_located) == len(answer.slips) and not result.innocent
+
+
+def test_right_answers_pass_and_wrong_ones_fail():
+    for answer in (answer for answer in TUNING if not answer.endless):
+        verdict = judge(exercises.find(answer.exercise), answer.defined())
+        assert verdict.state == ("wrong" if answer.slips else "right"), answer.name
+
+
+def test_a_line_that_the_writer_did_not_mark_is_innocent_and_finds_nothing():
+    result = tried(replace(PLAIN[7], marks={2: {"1"}}))
+    figures = dict(table([result]))
+    assert figures["a true name or the true line"] == "0 of 1 (0.0%)"
+    assert figures["of the lines shown, innocent ones"] == "1 of 1 (100.0%)"
