@@ -1,6 +1,7 @@
 """Decides what to say, from the repairs, the gains, the elimination and the probes."""
 
 import ast
+import functools
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from coursekit.messages import Message, as_message, message
 # The most calls of edited code, and the processor time since the process began. A mistake that
 # has a name already is worth less of the student's wait.
 BUDGET, BUDGET_IF_NAMED = (8000, 3.4), (2500, 2.2)
+FIRST_CALLS = 400  # after which a first answer is given
 LAST_SECOND = 3.9  # for all that follows the search
 CALL_SECONDS = 0.2  # for one call of edited code
 LIKELY, DEAR = 1.75, 2.5  # costs of an edit: above the second, it often passes by coincidence
@@ -68,19 +70,20 @@ def verdicts(
         return
     verdict = _probed(start, verdict)
     by_part = [] if verdict.mistakes else probes.mistakes_by_part(tester, start.outcomes)
-    stopped = Finding(_where_it_stopped(program, verdict.raised), by_part)
-    yield stopped.added_to(verdict, exercise)
+    stopped = Finding(_where_it_stopped(program, verdict.raised))
+    yield replace(stopped, mistakes=by_part).added_to(verdict, exercise)
     search = Search(start, is_named=bool(verdict.mistakes))
-    search.run(*(BUDGET_IF_NAMED if search.is_named else BUDGET))
-    if search.repairs:
-        found = _repaired(search, start)
-    elif verdict.raised:
-        return
-    else:
-        found = _partly_repaired(search, start) or _by_elimination(search, start)
-    if by_part and not any(len(repair.edits) == 1 for repair in search.repairs):
-        found = replace(found, mistakes=by_part)
-    yield found.added_to(verdict, exercise)
+    most_calls, deadline = BUDGET_IF_NAMED if search.is_named else BUDGET
+    eliminated = functools.cache(lambda: _by_elimination(search, start))
+    for calls in (FIRST_CALLS, most_calls):
+        search.run(calls, deadline)
+        found = _repaired(search, start, stopped) if search.repairs else None
+        if verdict.raised:
+            found = found or stopped
+        found = found or _partly_repaired(search, start) or eliminated()
+        if by_part and not any(len(repair.edits) == 1 for repair in search.repairs):
+            found = replace(found, mistakes=by_part)
+        yield found.added_to(verdict, exercise)
 
 
 def _is_endless(error: Raised | None) -> bool:
@@ -109,7 +112,7 @@ def _probed(start: Version, verdict: Verdict) -> Verdict:
     return replace(verdict, messages=(*verdict.messages, *remarks), advice=advice)
 
 
-def _repaired(search: Search, start: Version) -> Finding:
+def _repaired(search: Search, start: Version, stopped: Finding) -> Finding:
     def rank(repair: Version) -> tuple[float, int]:
         return repair.cost, -sum(edit.changes[0][0].lateness for edit in repair.edits)
 
@@ -117,6 +120,8 @@ def _repaired(search: Search, start: Version) -> Finding:
     if best.doubt and search.is_named:
         return Finding()
     trusted = list(_trusted(best))
+    if stopped.slips and len(trusted) < len(best.edits):  # it may only have dodged the exception
+        return stopped
     slips = [one for edit in trusted for one in _slips(edit, start.program)]
     if search.is_named or not len(best.edits) == len(trusted) == 2:
         return Finding(slips)
@@ -143,9 +148,10 @@ def _partly_repaired(search: Search, start: Version) -> Finding | None:
         if time.process_time() > LAST_SECOND or edit.changes_a_right_line:
             continue
         could_mend = edit.cost <= DEAR and edit.rule.kind not in ("extra", "update")
-        is_known = version.gain == "mistake" and could_mend and is_nearer(start, version)
+        is_known = version.gain == "mistake" and could_mend
         if version.gain == "part" or is_known or (edit.cost <= DEAR and mends_much(start, version)):
-            is_sure = edit.cost <= LIKELY and not search.is_named and len(version.mistakes) == 1
+            is_sure = edit.cost <= LIKELY and is_nearer(start, version) and not search.is_named
+            is_sure = is_sure and len(version.mistakes) == 1
             return Finding(_slips(edit, start.program), version.mistakes if is_sure else ())
     return None
 

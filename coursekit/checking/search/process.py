@@ -8,7 +8,7 @@ import tempfile
 
 import psutil
 
-MOST_SECONDS = 4.5  # of processor time; the search stops by itself well before
+MOST_SECONDS = 4.3  # of processor time; the search stops by itself well before
 MOST_BYTES = 600 * 2**20
 POLL = 0.05
 MOST_IDLE_POLLS = 100  # in a row, in which it uses no processor time: it waits for something

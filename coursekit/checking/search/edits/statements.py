@@ -66,6 +66,16 @@ def argument_copied(site: Site) -> Iterator[Change]:
         yield Change(None, also={_beside(site.path, -0.5): f"{name} = _copy({name})"})
 
 
+@edit("place", 1.75, ast.Assign)
+def assigned_together(site: Site) -> Iterator[Change]:
+    """With the next assignment, which then reads the old value, as in `a, b = b, a`."""
+    for after in _block(site)[site.path[-1][1] + 1 :][:1]:
+        if isinstance(after, ast.Assign) and _target(site.node) in names_in(after.value):
+            targets = f"{text(site.node.targets[0])}, {text(after.targets[0])}"
+            both = f"{targets} = {text(site.node.value)}, {text(after.value)}"
+            yield Change(both, also={_beside(site.path, 1): "pass"})
+
+
 @edit("result", 1, ast.Expr)
 def result_thrown_away(site: Site) -> Iterator[str | Change]:
     value = site.node.value
@@ -149,6 +159,20 @@ def joined_to_the_branch_above(site: Site) -> Iterator[Change]:
         while len(above.orelse) == 1 and isinstance(above.orelse[0], ast.If):
             path, above = (*path, ("orelse", 0)), above.orelse[0]
         yield Change("pass", also={(*path, ("orelse", len(above.orelse) - 0.5)): site.node})
+
+
+@edit("branch", 1.75, ast.If)
+def tests_reordered(site: Site) -> Iterator[Change]:
+    """The first branch of a chain changes places with a later one."""
+    path, other = site.path, site.node
+    while len(other.orelse) == 1 and isinstance(other.orelse[0], ast.If):
+        path, other = (*path, ("orelse", 0)), other.orelse[0]
+        if len(site.node.body) == len(other.body):
+            swaps: dict[Path, ast.AST] = {}
+            for at, node in ((site.path, other), (path, site.node)):
+                swaps[(*at, ("test", None))] = node.test
+                swaps |= {(*at, ("body", i)): inner for i, inner in enumerate(node.body)}
+            yield Change(None, also=swaps)
 
 
 @edit("branch", 1.5, ast.Break | ast.Continue | ast.Return | ast.If)

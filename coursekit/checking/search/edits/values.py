@@ -151,7 +151,10 @@ def formula_from_elsewhere(site: Site) -> Iterator[str]:
 @edit("formula", 3.25, borrows=True)
 def value_of_the_reference(site: Site) -> Iterator[Change]:
     """In place of an expression that is made of right values alone, so that it hides no fault."""
-    if not site.is_value or site.value is UNKNOWN or isinstance(site.node, ast.Constant):
+    is_plain = isinstance(site.node, ast.Constant) and (
+        site.ndim is None or site.value in (0, 1, 2)
+    )
+    if not site.is_value or site.value is UNKNOWN or is_plain:
         return
     if any(outer.is_start and site in outer.inside for outer in site.neighbours):
         return  # a loop that starts from the right value may well end on it
