@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from coursekit.checking.card import as_html
 from coursekit.checking.code import Code
 from coursekit.checking.exercise import Exercise
 from coursekit.checking.text import as_text, wrapped
@@ -103,6 +102,8 @@ def _show_card(verdict: Verdict) -> bool:
     if not current_shell() or "NBGRADER_EXECUTION" in os.environ:
         return False
     from IPython.display import display
+
+    from coursekit.checking.card import as_html
 
     display({"text/html": as_html(verdict), "text/plain": wrapped(as_text(verdict))}, raw=True)
     return True

@@ -116,8 +116,7 @@ def numeric(value: Any, name: str) -> NDArray[np.float64]:
             array.dtype.kind == "O" and any(x is None or isinstance(x, str) for x in array.flat)
         ):
             raise TypeError
-        array = np.real_if_close(array)
-        if array.dtype.kind == "c":
+        if array.dtype.kind == "c" and (array := np.real_if_close(array)).dtype.kind == "c":
             raise TypeError
         return array.astype(FROM_BOOLEANS if array.dtype.kind == "b" else np.float64)
     except (TypeError, ValueError, OverflowError):
@@ -146,13 +145,15 @@ def differences(
 
     NaN equals NaN. An axis of length 1, as `keepdims` leaves, is no difference.
     """
-    ours, theirs = np.squeeze(ours), np.squeeze(theirs)
+    ours, theirs = np.asarray(ours).squeeze(), np.asarray(theirs).squeeze()
     if ours.shape != theirs.shape:
         return None
     unequal = np.asarray(ours != theirs)
     if "U" in (ours.dtype.kind, theirs.dtype.kind) or not unequal.any():
         return unequal
-    return np.asarray(~np.isclose(theirs, ours, rtol, atol, equal_nan=True))
+    with np.errstate(all="ignore"):  # as `np.isclose` has it, in a third of the time
+        is_near = (abs(theirs - ours) <= atol + rtol * abs(ours)) & np.isfinite(ours)
+    return np.asarray(unequal & ~is_near & ~(np.isnan(ours) & np.isnan(theirs)))
 
 
 def show(value: Any, limit: int = 600) -> str:

@@ -106,7 +106,8 @@ def current_shell() -> Any:
 def is_empty(function: Any) -> bool:
     """Whether the body is only a docstring, `pass`, `...` or `return ...`."""
     idle = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
-    return hasattr(function, "__code__") and all(
+    is_short = hasattr(function, "__code__") and len(function.__code__.co_code) < 64  # quick
+    return is_short and all(
         step.opname in idle and (step.opname == "RESUME" or step.argval in (None, ...))
         for step in dis.get_instructions(function)
     )
@@ -140,7 +141,8 @@ def _unchanged(before: Any, after: Any) -> bool:
     if hasattr(before, "equals"):
         return bool(before.equals(after))
     if isinstance(before, np.ndarray):
-        return np.array_equal(before, after, equal_nan=before.dtype.kind == "f")
+        is_copy = before.shape == after.shape and before.tobytes() == after.tobytes()  # quick
+        return is_copy or np.array_equal(before, after, equal_nan=before.dtype.kind == "f")
     if isinstance(before, dict):
         return _unchanged(list(before.items()), list(after.items()))
     if isinstance(before, list | tuple):

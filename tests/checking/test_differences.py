@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from coursekit.checking import Code, Mistake, judge, keyed, single, words
+from coursekit.checking.results import differences
 from coursekit.checking.text import as_text
 
 
@@ -47,6 +48,13 @@ def marked(part):
 def test_the_entries_that_differ_are_marked(right, wrong, read, shown, marks):
     (part,) = verdict(right, wrong, read).parts
     assert (part.received, marked(part)) == (shown, marks)
+
+
+def test_entries_differ_just_where_numpy_says_they_are_not_close():
+    values = np.array([0, 1e-9, 1e-7, 1, 1 + 1e-6, 1 + 1e-4, -1, np.nan, np.inf, -np.inf, 1e308])
+    ours, theirs = np.meshgrid(values, values)
+    expected = ~np.isclose(theirs, ours, 1e-5, 1e-8, equal_nan=True)
+    assert np.array_equal(differences(ours, theirs, 1e-5, 1e-8), expected)
 
 
 def test_booleans_still_equal_0_and_1_and_words_need_an_order():
