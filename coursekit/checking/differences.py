@@ -37,7 +37,7 @@ def is_cut(value: NDArray[Any]) -> bool:
 def _written(value: Any, flags: Any, digits: int, depth: int) -> str:
     if np.ndim(value) == 0:
         entry = np.asarray(value).item()
-        text = f"{entry:.{digits}g}" if isinstance(entry, float) else show(entry, 60)
+        text = f"{entry:.{digits}g}" if isinstance(entry, float) else show(entry, 200)
         return OPEN + text + CLOSE if flags else text
     pieces, last = [], -1
     for i in _kept(flags, MOST_IN_A_ROW if value.ndim == 1 else max(2, MOST_ROWS // depth)):

@@ -203,5 +203,11 @@ def test_the_property_that_the_failing_inputs_share_is_told():
     assert "only when there is a negative number in `xs`" in str(error) and error.lines
 
 
+def test_a_reference_that_cannot_be_rebuilt_is_no_obstacle():
+    (reference,) = [lambda xs, power=n: sum(x**power for x in xs) for n in [2]]
+    error = failure(defined(OVERWRITES.format("")), replace(SQUARES, reference=reference))
+    assert error.lines == ("total = x * x",)
+
+
 def test_every_rule_has_a_kind():
     assert {rule.kind for rule in RULES} <= set(KINDS)

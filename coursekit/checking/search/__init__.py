@@ -1,5 +1,6 @@
 """Finds the line at fault in a wrong function. docs/diagnosis.md explains how."""
 
+import inspect
 from typing import Any
 
 import cloudpickle
@@ -17,9 +18,10 @@ def diagnosed(exercise: Code, answer: Any, seed: str, verdict: Verdict) -> Verdi
     """The verdict with what the search finds, or as it is where the search cannot be made."""
     # The lines of a reference, or of a known mistake, are the teacher's and are never shown.
     closed = [exercise.reference, *(mistake.answer for mistake in exercise.mistakes)]
-    is_ours = str(getattr(answer, "__module__", "")).startswith("coursekit.")
     try:
-        if is_ours or answer in closed or not (program := program_of(answer, closed)):
+        plain = inspect.unwrap(answer)
+        is_ours = str(getattr(plain, "__module__", "")).startswith("coursekit.")
+        if is_ours or plain in closed or not (program := program_of(answer, closed)):
             return verdict
         job = cloudpickle.dumps((exercise, seed, program, program_of(exercise.reference), verdict))
         found = run_worker(job) if len(job) <= MOST_JOB_BYTES else []

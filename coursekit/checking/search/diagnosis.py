@@ -1,6 +1,7 @@
 """Decides what to say, from the repairs, the gains, the elimination and the probes."""
 
 import ast
+import contextlib
 import functools
 import time
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,7 @@ from coursekit.checking.search.kinds import slip
 from coursekit.checking.search.program import Program
 from coursekit.checking.search.reference import Reference
 from coursekit.checking.search.repair import Search
-from coursekit.checking.search.site import LOOPS
+from coursekit.checking.search.syntax import LOOPS
 from coursekit.checking.search.tester import Stage, Tester
 from coursekit.checking.search.version import Version
 from coursekit.checking.verdict import KnownMistake, Raised, Slip, Verdict
@@ -68,8 +69,10 @@ def verdicts(
     tester.seconds = CALL_SECONDS
     if not _behaves_as_judged(start, verdict) or refused:
         return
-    verdict = _probed(start, verdict)
-    by_part = [] if verdict.mistakes else probes.mistakes_by_part(tester, start.outcomes)
+    by_part: list[int] = []
+    with contextlib.suppress(Exception):  # a teacher's cases may hold anything
+        verdict = _probed(start, verdict)
+        by_part = [] if verdict.mistakes else probes.mistakes_by_part(tester, start.outcomes)
     stopped = Finding(_where_it_stopped(program, verdict.raised))
     yield replace(stopped, mistakes=by_part).added_to(verdict, exercise)
     search = Search(start, is_named=bool(verdict.mistakes))
@@ -157,9 +160,10 @@ def _partly_repaired(search: Search, start: Version) -> Finding | None:
 
 
 def _by_elimination(search: Search, start: Version) -> Finding:
-    if search.is_named or time.process_time() > LAST_SECOND:
-        return Finding()
-    suspects = Elimination(start).suspects(LAST_SECOND)
+    suspects = []
+    if not search.is_named and time.process_time() < LAST_SECOND:
+        with contextlib.suppress(Exception):  # the student's values may be anything
+            suspects = Elimination(start).suspects(LAST_SECOND)
     if 0 < len(suspects) <= MOST_SUSPECTS:
         function, line = suspects[-1]
         return Finding([slip("formula", start.program.origins[function], line)])

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from coursekit.checking.search.program import Path, children, parsed
-from coursekit.checking.search.site import LOOPS, called, computes, names_in, root
+from coursekit.checking.search.syntax import LOOPS, called, computes, names_in, root
 from coursekit.checking.search.version import Version
 
 

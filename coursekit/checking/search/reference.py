@@ -3,6 +3,7 @@
 They never leave the search's process.
 """
 
+import contextlib
 import copy
 import functools
 from collections import Counter, defaultdict
@@ -80,7 +81,11 @@ class Reference:
         def run(function: Any) -> None:
             attempt(function, self._tester.cases[case], self._tester.exercise.read)
 
-        return self._recorder.record(run) if self._recorder else {}
+        with contextlib.suppress(
+            NameError, SyntaxError
+        ):  # it cannot be built apart from its module
+            return self._recorder.record(run) if self._recorder else {}
+        return {}
 
     def _by_key(self, case: int) -> dict[Any, list[Path]]:
         paths = defaultdict(list)

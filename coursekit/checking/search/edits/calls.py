@@ -9,7 +9,8 @@ import numpy as np
 from coursekit.checking.search.edits.rule import Change, edit
 from coursekit.checking.search.edits.values import sizes
 from coursekit.checking.search.program import but, parsed
-from coursekit.checking.search.site import Site, called, operands, text
+from coursekit.checking.search.site import Site
+from coursekit.checking.search.syntax import called, operands, text
 
 KINDRED = [
     "sum mean max min prod median cumsum len",

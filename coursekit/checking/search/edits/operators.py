@@ -7,7 +7,8 @@ from typing import Any
 
 from coursekit.checking.search.edits.rule import Change, edit
 from coursekit.checking.search.program import but
-from coursekit.checking.search.site import Site, operands, text
+from coursekit.checking.search.site import Site
+from coursekit.checking.search.syntax import operands, text
 
 ARITHMETIC = [ast.Add, ast.Sub, ast.Mult, ast.Div]
 CONFUSED: dict[type, list[type]] = {

@@ -7,16 +7,8 @@ from typing import Any
 
 from coursekit.checking.search.edits.rule import Change, edit
 from coursekit.checking.search.program import Path
-from coursekit.checking.search.site import (
-    LOOPS,
-    Site,
-    are_alike,
-    called,
-    computes,
-    names_in,
-    root,
-    text,
-)
+from coursekit.checking.search.site import Site, are_alike
+from coursekit.checking.search.syntax import LOOPS, called, computes, names_in, root, text
 
 SIMPLE = ast.Assign | ast.AugAssign | ast.Expr | ast.Return | ast.Break | ast.Continue
 

@@ -9,7 +9,8 @@ import numpy as np
 from coursekit.checking.search.edits.rule import Change, edit
 from coursekit.checking.search.edits.values import entries, formulas, sizes
 from coursekit.checking.search.program import but
-from coursekit.checking.search.site import UNKNOWN, Site, names_in, ndim, operands, text
+from coursekit.checking.search.site import UNKNOWN, Site, ndim
+from coursekit.checking.search.syntax import names_in, operands, text
 
 # Each `{}` stands for the expression that is there.
 ON_NUMBERS = ["-{}", "{} ** 2", "_np.sqrt({})", "abs({})", "1 - {}", "{} / 2", "2 * {}"]

@@ -7,7 +7,8 @@ from numbers import Integral
 
 from coursekit.checking.search.edits.rule import Change, edit
 from coursekit.checking.search.program import but
-from coursekit.checking.search.site import UNKNOWN, Site, are_alike, called, names_in, ndim, text
+from coursekit.checking.search.site import UNKNOWN, Site, are_alike, ndim
+from coursekit.checking.search.syntax import called, names_in, text
 
 FORMULAS = ast.BinOp | ast.Call | ast.Subscript | ast.Attribute | ast.Compare
 
