@@ -5,6 +5,7 @@ from coursekit.governance.card import ModelCard
 from coursekit.governance.comparison import Comparison, compare_audits
 from coursekit.governance.letter import Letter, refusal_letter
 from coursekit.governance.log import REQUIRED_TOPICS, DecisionLog
+from coursekit.governance.plan import PaymentPlan, payment_plan
 from coursekit.governance.risk import explained_risk
 from coursekit.governance.scenario import WhatIf, what_if
 from coursekit.governance.sections import QUESTIONS, SECTIONS
@@ -21,12 +22,14 @@ __all__ = [
     "Letter",
     "ModelCard",
     "OwnTable",
+    "PaymentPlan",
     "WhatIf",
     "audit_model",
     "audit_scores",
     "compare_audits",
     "default_risk",
     "explained_risk",
+    "payment_plan",
     "refusal_letter",
     "what_if",
 ]

@@ -27,6 +27,7 @@ TEXTS = [
     (message("GDPR, Regulation (EU) 2016/679"), f"{EUR_LEX}/eli/reg/2016/679/oj"),
     (message("Consumer Credit Directive, (EU) 2023/2225"), f"{EUR_LEX}/eli/dir/2023/2225/oj"),
     (message("Directive 2004/113/EC"), f"{EUR_LEX}/eli/dir/2004/113/oj"),
+    (message("Charter of Fundamental Rights"), f"{EUR_LEX}/eli/treaty/char_2016/oj"),
     ("SCHUFA, C-634/21", f"{EUR_LEX}/legal-content/EN/TXT/?uri=CELEX:62021CJ0634"),
     ("Dun & Bradstreet, C-203/22", f"{EUR_LEX}/legal-content/EN/TXT/?uri=CELEX:62022CJ0203"),
 ]

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from coursekit.datasets import FEATURE_LABELS
+from coursekit.datasets.history import INTEREST, MINIMUM_PERCENT
 from coursekit.explain import Explanation
 from coursekit.governance.pages import Document
+from coursekit.governance.plan import PaymentPlan
 from coursekit.governance.reasons import (
     Groups,
     category_on_file,
@@ -48,6 +50,7 @@ class Letter(Document):
     groups: Groups = field(default_factory=dict, repr=False)
     on_file: Mapping[str, str] = field(default_factory=dict, repr=False)  # quoted beside a reason
     debt_advice: str | None = None
+    compared_with: str | None = None  # who the explanation's background are
 
     template = "letter.md.jinja"
 
@@ -61,6 +64,8 @@ class Letter(Document):
             "percent": lambda risk: percent_beside(risk, self.threshold),
             "quoted": self._quoted,
             "changed": self._changed,
+            "plan": self.scenario if isinstance(self.scenario, PaymentPlan) else None,
+            "terms": {"interest": INTEREST, "minimum": MINIMUM_PERCENT / 100},
         }
 
     def _quoted(self, reasons: Sequence[str]) -> list[str]:
@@ -100,6 +105,7 @@ def refusal_letter(
     debt_advice: str | None = None,
     model: Any = None,
     positive: Hashable | None = None,
+    compared_with: str | None = None,
 ) -> Letter:
     """The letter for the one client in `explanation`.
 
@@ -107,6 +113,7 @@ def refusal_letter(
     `labels` give the other features their plain names, and `value_words` do so for coded values.
     A reason is given only if its share is at least `least` times the strongest one's.
     Given the deployed `model`, an explanation that does not add up to its score is refused.
+    `compared_with` says who the rows of the explanation's background are.
     """
     threshold = valid_threshold(threshold)
     if positive is None and isinstance(scenario, WhatIf):
@@ -115,6 +122,22 @@ def refusal_letter(
     file = file_of(explanation)
     if scenario is not None:
         _same_client(scenario, file, risk)
+    if isinstance(scenario, PaymentPlan) and not same_value(scenario.threshold, threshold):
+        raise ValueError(
+            _(
+                "The plan aims at a threshold of {aimed}, and the letter's is {threshold}. Give "
+                "both the same one.",
+                aimed=scenario.threshold,
+                threshold=threshold,
+            )
+        )
+    if compared_with is not None and explanation.method and not explanation.background_size:
+        raise ValueError(
+            _(
+                "These shares were made with no background, so they compare the client with no "
+                "group that could be named. Give the explainer those clients as its background."
+            )
+        )
     if not isinstance(date, datetime.date | None):
         raise TypeError(
             _(
@@ -148,6 +171,7 @@ def refusal_letter(
         groups=members,
         on_file={names[key]: value for key, value in quoted.items()},
         debt_advice=None if debt_advice is None else written(debt_advice, "debt_advice"),
+        compared_with=None if compared_with is None else written(compared_with, "compared_with"),
     )
 
 

@@ -52,7 +52,7 @@ def what_if(
     `DataFrame.assign` takes them. Given `clients`, such as the training rows, a file that could
     not be one of theirs is refused.
     """
-    formulas = _valid_formulas(row, {} if derived is None else derived)
+    formulas = valid_formulas(row, {} if derived is None else derived)
     _check_changes(row, changes, formulas)
     other = _altered(row, changes)
     for name, formula in formulas.items():
@@ -97,7 +97,7 @@ def _computed(row: pd.DataFrame, name: str, formula: Callable[[pd.DataFrame], An
     return row.assign(**{name: formula})[name].iloc[0]
 
 
-def _valid_formulas(row: Any, derived: Any) -> Formulas:
+def valid_formulas(row: Any, derived: Any) -> Formulas:
     if not isinstance(row, pd.DataFrame) or len(row) != 1:
         raise ValueError(_("row must be a DataFrame of one row, as X.loc[[client]] is."))
     if not isinstance(derived, Mapping) or not all(map(callable, derived.values())):

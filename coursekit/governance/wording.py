@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.datasets import FEATURE_GROUPS
-from coursekit.messages import Message, _, counted, message
+from coursekit.messages import Message, _, message
 
 MONTHS = [
     *(message("January"), message("February"), message("March"), message("April")),
@@ -19,10 +19,12 @@ MONTHS = [
 ]
 Words = Mapping[Any, str | Message]
 # The credit data's codes, which a client could not read. Its authors leave -2 and 0 undefined.
+# They call 1 a month late, but nearly half of the clients who have it owe nothing.
 DELAY_WORDS = {
     **{code: message("no delay recorded (code {code})", code=code) for code in (-2, 0)},
     -1: message("paid on time"),
-    **{n: counted("{n} month late", "{n} months late", n) for n in range(1, 10)},
+    1: message("status unclear (code 1)"),
+    **{n: message("{n} months late", n=n) for n in range(2, 10)},
 }
 VALUE_WORDS: Mapping[str, Words] = {
     **dict.fromkeys(FEATURE_GROUPS["payment delays"], DELAY_WORDS),

@@ -11,7 +11,7 @@ from coursekit.checking import Flaw, Inspection, Mistake
 from coursekit.datasets import FEATURE_GROUPS, FEATURE_LABELS
 from coursekit.exercises.law import sample
 from coursekit.exercises.law.project import Answer, expect, is_own, positive_of, table_of
-from coursekit.governance import Letter, WhatIf, what_if
+from coursekit.governance import Letter, PaymentPlan, WhatIf, what_if
 from coursekit.governance.derived import numbered_series, stale_columns
 from coursekit.governance.risk import TOLERANCE, not_adding_up, scores_of
 from coursekit.governance.scenario import added_to_credit_data, same_value
@@ -44,7 +44,9 @@ def inspect_letter(answer: Answer) -> None:
         raise Flaw(said, "other_threshold")
     _inspect_wording(letter, answer)
     if letter.scenario is None:
-        raise Flaw(message("Pass the result of what_if as `scenario`."), "no_scenario")
+        raise Flaw(
+            message("Pass the result of payment_plan or what_if as `scenario`."), "no_scenario"
+        )
     _inspect_scenario(letter.scenario, pd.DataFrame(letter.explanation.data), answer)
 
 
@@ -82,7 +84,9 @@ def _inspect_scenario(scenario: WhatIf, row: pd.DataFrame, answer: Answer) -> No
     personal = table_of(answer).personal if is_own(answer) else []
     if fixed := [n for n in scenario.changes if n in personal or PERSONAL.search(str(n))]:
         raise Flaw(message("It changes {names}.", names=fixed), "personal_scenario")
-    if all(same_value(*values) for values in scenario.changes.values()):
+    # A plan may rightly report that nothing helps.
+    must_help = not isinstance(scenario, PaymentPlan)
+    if must_help and all(same_value(*values) for values in scenario.changes.values()):
         raise Flaw(message("The values tried are those already on file."), "no_scenario")
     other = scenario.applied_to(row)
     after = scores_of(answer["model"], other, positive_of(answer))
@@ -93,7 +97,7 @@ def _inspect_scenario(scenario: WhatIf, row: pd.DataFrame, answer: Answer) -> No
             message("It breaks a rule that every client obeys, in: {names}.", names=stale),
             "stale_column",
         )
-    if scenario.after > scenario.before + TOLERANCE:
+    if must_help and scenario.after > scenario.before + TOLERANCE:
         said = message(
             "The risk goes from {before:.2%} to {after:.2%}.",
             before=scenario.before,
@@ -156,7 +160,7 @@ LETTER = Inspection(
     reference=lambda: sample.but(letter=sample.letter()),
     hints=[
         "Explain the client's row alone: call your explainer on `row`, a table of one row.",
-        '`what_if(model, row, {"PAY_0": -1})` scores the file with the last bill paid on time.',
+        '`payment_plan(model, row, log["threshold"])` gives a scenario for the credit data.',
     ],
     mistakes=[
         Mistake(
@@ -200,7 +204,7 @@ LETTER = Inspection(
             "stale_column",
             _with_a_total_left_behind,
             "the scenario is a file that cannot exist: a column no longer follows from those it is "
-            "made of. Change those, and give what_if the formula as `derived`.",
+            "made of. Change those, and give the scenario the formula as `derived`.",
         ),
         Mistake(
             "worse_scenario",
