@@ -1,0 +1,228 @@
+"""Partial dependence on paper, and the individual curves that it is the mean of."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coursekit.checking import Block, ByHand, Code, Dice, Exercise, Mistake, Table, single
+from coursekit.messages import message
+from coursekit.repair import individual_curves
+
+Grid = list[list[int]]  # a row for the low limit and one for the high; a column for each delay
+DELAYS = (0, 2, 4)
+LIMITS = (message("low limit"), message("high limit"))
+
+
+def mean_scores(scores: Grid, weights: Any) -> dict[str, float]:
+    """`weights` has one number for each cell, or for each row."""
+    means = np.average(scores, axis=0, weights=weights)
+    return {"at_2": means[1], "at_4": means[2]}
+
+
+def falling(scores: Grid, clients: list[int]) -> int:
+    return sum(n for row, n in zip(scores, clients, strict=True) if row[2] < row[1])
+
+
+def solve(scores: Grid, clients: Grid) -> dict[str, float]:
+    by_limit = [sum(row) for row in clients]
+    return mean_scores(scores, by_limit) | {"falling": falling(scores, by_limit)}
+
+
+def draw(dice: Dice) -> dict[str, Grid]:
+    """Ten clients, so that the means are kind. The curve of just one limit falls."""
+    low = dice.choice([3, 4, 6, 7])
+    clients = []
+    for size in (low, 10 - low):
+        at_2 = dice.integer(1, size - 2)
+        at_4 = dice.integer(1, size - 1 - at_2)
+        clients.append([size - at_2 - at_4, at_2, at_4])
+    falls, scores = dice.integer(0, 1), []
+    for limit, start in enumerate([dice.integer(15, 25, 5), dice.integer(5, 10, 5)]):
+        at_2 = start + dice.integer(20, 40, 5)
+        step = -dice.integer(5, 15, 5) if limit == falls else dice.integer(10, 30, 5)
+        scores.append([start, at_2, at_2 + step])
+    return {"scores": scores, "clients": clients}
+
+
+def by_limit_and_delay(title: Any, cells: Grid) -> Table:
+    header = [title, *(message("delay {months}", months=months) for months in DELAYS)]
+    return Table(header, [[limit, *row] for limit, row in zip(LIMITS, cells, strict=True)])
+
+
+def ask(scores: Grid, clients: Grid) -> list[Block]:
+    return [
+        message(
+            "A model reads a client's credit limit and her months of delay. Here are its scores, "
+            "in percent, and how many of a bank's clients are of each kind."
+        ),
+        by_limit_and_delay(message("score"), scores),
+        by_limit_and_delay(message("clients"), clients),
+        message(
+            "Give the partial dependence on the delay at 2 and at 4, in percent and to one "
+            "decimal. How many clients have an individual curve that falls from 2 to 4? Answer as "
+            "`{form}`.",
+            form='{"at_2": ..., "at_4": ..., "falling": ...}',
+        ),
+    ]
+
+
+def work(scores: Grid, clients: Grid) -> list[Block]:
+    low, high = map(sum, clients)
+    answer = solve(scores, clients)
+    means = [
+        message(
+            "At {delay}: ({low} × {first} + {high} × {second}) / {n} = **{mean:.1f}**.",
+            delay=delay,
+            low=low,
+            first=scores[0][column],
+            high=high,
+            second=scores[1][column],
+            n=low + high,
+            mean=answer[f"at_{delay}"],
+        )
+        for column, delay in enumerate(DELAYS)
+        if delay
+    ]
+    return [
+        message(
+            "Every client is given each delay in turn, and keeps her limit. So her own delay does "
+            "not matter: {low} clients follow the first row of scores, and {high} the second.",
+            low=low,
+            high=high,
+        ),
+        *means,
+        message(
+            "One row of scores falls from 2 to 4, and it is the curve of **{n}** clients.",
+            n=answer["falling"],
+        ),
+    ]
+
+
+CURVES_BY_HAND = ByHand(
+    id="repair.by_hand",
+    givens={"scores": [[20, 50, 70], [10, 40, 30]], "clients": [[1, 2, 1], [3, 1, 2]]},
+    draw=draw,
+    solve=solve,
+    statement=ask,
+    steps=work,
+    tolerance=0.05,
+    hints=[
+        "Give every client a delay of 2, whatever her own. What is left of her is her limit.",
+        "Count the clients with each limit. Each row of scores is the curve of that many clients.",
+    ],
+    known_mistakes=[
+        Mistake(
+            "observed_only",
+            lambda scores, clients: mean_scores(scores, clients),
+            "this averages over the clients who really have that delay. Partial dependence gives "
+            "it to everybody.",
+        ),
+        Mistake(
+            "rows_alike",
+            lambda scores, clients: mean_scores(scores, [1, 1]),
+            "this counts the two limits equally. How many clients have each?",
+        ),
+        Mistake(
+            "falling_observed_only",
+            lambda scores, clients: {"falling": falling(scores, [row[1] for row in clients])},
+            "this counts only clients whose own delay is 2. Every client has a whole curve.",
+        ),
+        Mistake(
+            "falling_from_the_mean",
+            lambda scores, clients: {"falling": 0},
+            "a mean can rise while some of the curves in it fall. Read each row of scores.",
+        ),
+        Mistake(
+            "rising_counted",
+            lambda scores, clients: {"falling": 10 - solve(scores, clients)["falling"]},
+            "these are the clients whose score rises from 2 to 4.",
+        ),
+    ],
+)
+
+Predict = Callable[[pd.DataFrame], Any]
+
+
+def curves(predict: Predict, X: pd.DataFrame, feature: str, values: list[int]) -> Any:
+    return individual_curves(predict, X, feature, values).to_numpy()
+
+
+def toy_model(slope: float, mixing: float) -> Predict:
+    def predict(X: pd.DataFrame) -> Any:
+        delay, limit = X["delay"].to_numpy(), X["limit"].to_numpy()
+        return 10 + slope * delay - limit + mixing * delay * limit
+
+    return predict
+
+
+def clients_and_values(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
+    n = 2 + size
+    X = pd.DataFrame(
+        {"delay": rng.permutation(n) + 1, "limit": rng.permutation(n) + 2},
+        index=rng.permutation(90)[:n] + 10,
+    )
+    values = sorted(map(int, rng.permutation(8)[: 4 - size % 2] + 1))
+    model = toy_model(int(rng.integers(3, 9)), int(rng.integers(1, 3)))
+    return model, X, ["delay", "limit"][size % 2], values
+
+
+def without_a_copy(predict: Predict, X: pd.DataFrame, feature: str, values: list[int]) -> Any:
+    result = curves(predict, X, feature, values)
+    X[feature] = values[-1]
+    return result
+
+
+def scored_after(change: Callable[[pd.DataFrame, str, int], pd.DataFrame]) -> Callable[..., Any]:
+    return lambda predict, X, feature, values: np.column_stack(
+        [predict(change(X, feature, value)) for value in values]
+    )
+
+
+CURVES = Code(
+    id="repair.curves",
+    reference=curves,
+    example=(toy_model(5, 1), pd.DataFrame({"delay": [0, 2], "limit": [1, 3]}), "delay", [0, 2, 4]),
+    generate=clients_and_values,
+    read=single("curves"),
+    hints=[
+        "For each value, copy X, set the whole column to that value, and call `predict` once.",
+        "Each call gives one column of the result. `np.column_stack` puts them side by side.",
+    ],
+    mistakes=[
+        Mistake(
+            "already_averaged",
+            lambda *case: curves(*case).mean(axis=0),
+            "this is the partial dependence, the curves' mean. Keep each client's own curve.",
+        ),
+        Mistake(
+            "row_per_value",
+            lambda *case: curves(*case).T,
+            "this has a row for each value. A row is to be one client's curve.",
+        ),
+        Mistake(
+            "no_copy",
+            without_a_copy,
+            "the curves are right, but the caller's clients are left with the last value.",
+        ),
+        Mistake(
+            "value_added",
+            scored_after(lambda X, feature, value: X.assign(**{feature: X[feature] + value})),
+            "the value is added to each client's own. It is to replace it.",
+        ),
+        Mistake(
+            "nothing_changed",
+            scored_after(lambda X, feature, value: X),
+            "every curve is flat, so the model never saw the new value. Which table is scored? "
+            "`X.assign(feature=...)` makes a column called 'feature'.",
+        ),
+        Mistake(
+            "whole_table_set",
+            scored_after(lambda X, feature, value: X * 0 + value),
+            "every column gets the value, so all the clients are alike. Change one feature only.",
+        ),
+    ],
+)
+
+EXERCISES: list[Exercise] = [CURVES_BY_HAND, CURVES]
