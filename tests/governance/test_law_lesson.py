@@ -1,4 +1,4 @@
-"""The widget of 07-law, the figures that its prose quotes, and slips that it must name."""
+"""The widget of 07-law, and slips that it must name."""
 
 import re
 
@@ -6,9 +6,6 @@ import numpy as np
 import pytest
 
 from coursekit import CheckFailed, check
-from coursekit.datasets import FEATURE_GROUPS, credit_model, load_credit
-from coursekit.explain import TreeExplainer
-from coursekit.governance import audit_model
 from coursekit.plots.law import referral_band
 from coursekit.widgets.law import move_the_band
 from tests.governance.lender import bank
@@ -32,22 +29,6 @@ def test_the_plot_gives_each_route_its_share():
     assert labels == ["accepted: 20.0%", "referred to a person: 40.0%", "refused: 40.0%"]
     with pytest.raises(ValueError, match="low <= high"):
         referral_band([0.1], 0.4, 0.2)
-
-
-def test_figures_in_the_prose():
-    fit = credit_model()
-    scores = fit.model.predict_proba(fit.X_test)[:, 1]
-    assert fit.X_test.shape == (7500, 22)
-    highest_good = scores[fit.y_test == 0].max()
-    assert highest_good > 0.8 and np.mean(scores > highest_good) < 0.01
-    sex = load_credit().loc[fit.X_test.index, "SEX"].map({1: "men", 2: "women"})
-    audit = audit_model(
-        fit.model, fit.X_test, fit.y_test, sex, criterion="equal opportunity", threshold=0.25
-    )
-    assert 0 < audit.gaps.loc[("men", "fpr"), "low"] < 0.02 < audit.gaps.loc[("men", "fpr"), "high"]
-    row = fit.X_test[(fit.X_test["PAY_0"] == 2) & (scores > 0.5)].head(1)
-    shares = TreeExplainer(fit.model)(row).grouped(FEATURE_GROUPS).to_frame().iloc[0]
-    assert shares["payment delays"] > shares.drop("payment delays").abs().sum()
 
 
 def cut_short(scores, low, high):

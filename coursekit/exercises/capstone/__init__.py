@@ -1,12 +1,20 @@
-"""The exercises of 11-capstone. Each examines properties of the student's own results."""
+"""The exercises of 11-capstone. Each step is checked on the student's own results."""
 
 from dataclasses import replace
 
-from coursekit.exercises.capstone import audit, building, champion, explanation, finding, segments
+from coursekit.exercises.capstone import (
+    audit,
+    building,
+    champion,
+    change,
+    explanation,
+    finding,
+    segments,
+)
 from coursekit.exercises.law.card import CARD
 from coursekit.exercises.law.letter import LETTER
 
-STEPS = [building, champion, explanation, audit, finding, segments]
+STEPS = [building, champion, explanation, audit, finding, change, segments]
 EXERCISES = [
     *(exercise for step in STEPS for exercise in step.EXERCISES),
     replace(CARD, id="capstone.card"),

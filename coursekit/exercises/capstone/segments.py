@@ -98,7 +98,7 @@ SEGMENTS = Inspection(
     inspect=inspect_segments,
     reference=_segmented,
     hints=[
-        "`pca(...).scores` has a column per component: keep the first few.",
+        "`pca(...).scores` holds the coordinates, a column per component: keep the first few.",
         "`kmeans(points, k).labels` gives each client's segment.",
     ],
     mistakes=[

@@ -88,6 +88,40 @@ FINE = Numbers(
     ],
 )
 
+HARDER_FINES = Numbers(
+    id="law.harder_fines",
+    reference={"subsidiary": 200, "two_breaches": 60, "start_up_ai_act": 0.24, "start_up_gdpr": 20},
+    tolerance=0.005,
+    hints=[
+        "For each case, settle whose turnover counts and which pair of ceilings applies.",
+        "Only one of the two texts has a rule for small firms.",
+    ],
+    mistakes=[
+        Mistake("own_turnover", {"subsidiary": 20}, "this takes the subsidiary's own turnover."),
+        Mistake(
+            "counted_twice",
+            {"subsidiary": 212},
+            "the group's turnover already includes the subsidiary's.",
+        ),
+        Mistake(
+            "ceilings_added",
+            {"two_breaches": 90},
+            "the two ceilings are added, though both breaches are in the same processing.",
+        ),
+        Mistake("lesser_breach", {"two_breaches": 30}, "which of the two breaches is the graver?"),
+        Mistake(
+            "no_relief",
+            {"start_up_ai_act": 15},
+            "this is the AI Act's ceiling for a firm that is not small.",
+        ),
+        Mistake(
+            "relief_in_both",
+            {"start_up_gdpr": 0.32},
+            "the rule for small firms belongs to the AI Act, not to the GDPR.",
+        ),
+    ],
+)
+
 EVIDENCE = Choice(
     id="law.evidence",
     options=[
@@ -156,4 +190,4 @@ EVIDENCE = Choice(
     ],
 )
 
-EXERCISES = [HIGH_RISK, AUTOMATED, FINE, EVIDENCE]
+EXERCISES = [HIGH_RISK, AUTOMATED, FINE, HARDER_FINES, EVIDENCE]

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from coursekit.exercises.law import sample
-from coursekit.governance import what_if
+from coursekit.governance import payment_plan, what_if
 from tests.governance.lender import bank, make_card
 
 
@@ -60,9 +60,17 @@ def letter_with_two_changes():
     return {"letter": letter, "model": model, "log": sample.log()}
 
 
+def letter_with_a_plan():
+    model, X = (sample.project()[name] for name in ("model", "X_test"))
+    row = X[X["PAY_0"] == 3].head(1)
+    letter = sample.letter_to(row, model, scenario=payment_plan(model, row, 0.25))
+    return {"letter": letter, "model": model, "log": sample.log()}
+
+
 RIGHT = {
     "law.high_risk": [dict(e="Outside", d="high risk", c="EXCEPTED", b="outside", a="High_risk")],
     "law.fine": [{"small": max(20, 0.04 * 300), "large": 0.04 * 2000}, (20.0, 80.0)],
+    "law.harder_fines": [(5000 / 25, 1500 / 25, 8 * 3 / 100, 20)],
     "law.evidence": [
         pd.Series(
             ["Decision log", "Group audit", "Model card", "Log record", "Model card"]
@@ -71,7 +79,7 @@ RIGHT = {
         )
     ],
     "law.card": [lambda: {"card": make_card(), "model": bank().model}],
-    "law.letter": [letter_with_two_changes],
+    "law.letter": [letter_with_two_changes, letter_with_a_plan],
     "law.route": [route_by_loop, route_by_masks],
     "law.log_record": [record_by_route, record_with_extras],
     "law.reasons": [reasons_by_pandas, reasons_by_pairs],

@@ -1,0 +1,107 @@
+"""The sequel to the finding: how far a remedy moves the gap, with a paired interval."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from coursekit.checking import Code, Exercise, Mistake, several
+
+Z = 1.96
+
+
+def paired_variance(old: Any, new: Any) -> float:
+    return np.var(new - old) / len(old)
+
+
+def gap_change(y: Any, old: Any, new: Any, is_man: Any) -> tuple[float, float, float]:
+    men, women = ((new - old)[(y == 0) & sex] for sex in (is_man, ~is_man))
+    change = men.mean() - women.mean()
+    reach = Z * np.sqrt(men.var() / len(men) + women.var() / len(women))
+    return change, change - reach, change + reach
+
+
+def with_interval(
+    variance: Callable[[Any, Any], float] = paired_variance,
+    error: Callable[[float, float], float] = lambda men, women: np.sqrt(men + women),
+) -> Callable[..., Any]:
+    """The right change, with another variance for each sex, or another way to join the two."""
+
+    def answer(y: Any, old: Any, new: Any, is_man: Any) -> tuple[float, float, float]:
+        change, good = gap_change(y, old, new, is_man)[0], y == 0
+        reach = Z * error(*(variance(old[good & s], new[good & s]) for s in (is_man, ~is_man)))
+        return change, change - reach, change + reach
+
+    return answer
+
+
+def two_rules(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
+    """Rows of (y, old, new, is_man). In each sex, some good client's decision changes."""
+    fixed = [(0, 1, 0, 1), (0, 1, 1, 1), (0, 0, 1, 0), (0, 0, 0, 0), (0, 1, 1, 0), (1, 0, 1, 1)]
+    rows = np.vstack([fixed, (1, 1, 1, 0), rng.integers(0, 2, (3 * size, 4))])
+    y, old, new, is_man = rng.permutation(rows).T
+    return y, old, new, is_man == 1
+
+
+CHANGE = Code(
+    id="capstone.gap_change",
+    reference=gap_change,
+    example=(
+        np.array([0, 0, 0, 1, 0, 0, 0, 1]),
+        np.array([1, 1, 0, 1, 1, 0, 0, 1]),
+        np.array([0, 0, 0, 1, 0, 0, 0, 0]),
+        np.arange(8) < 4,
+    ),
+    generate=two_rules,
+    read=several("change", "low", "high"),
+    atol=1e-4,  # 1.96 or the exact quantile
+    hints=[
+        "For each sex, take `new - old` among its good clients: -1, 0 or 1 for each of them.",
+        "The change in a sex's FPR is the mean of those. The variances of independent means add.",
+    ],
+    mistakes=[
+        Mistake(
+            "unpaired",
+            with_interval(lambda old, new: (old.var() + new.var()) / len(old)),
+            "this treats the two rules as tried on different clients. Subtract client by client, "
+            "before taking any variance.",
+        ),
+        Mistake(
+            "spread_of_one_client",
+            with_interval(lambda old, new: np.var(new - old)),
+            "the interval has the spread of one client's change, not that of a mean.",
+        ),
+        Mistake(
+            "divides_by_n_minus_1",
+            with_interval(lambda old, new: np.var(new - old, ddof=1) / len(old)),
+            "the variances divide by n - 1, as pandas' do. Here they divide by n.",
+        ),
+        Mistake(
+            "errors_added",
+            with_interval(error=lambda men, women: np.sqrt(men) + np.sqrt(women)),
+            "the two standard errors are added. What adds up, for independent groups?",
+        ),
+        Mistake(
+            "no_root",
+            with_interval(error=lambda men, women: men + women),
+            "1.96 multiplies a variance here. It is to multiply a standard error.",
+        ),
+        Mistake(
+            "all_clients",
+            lambda y, old, new, is_man: gap_change(0 * y, old, new, is_man),
+            "this is the change in the gap of all refusals. Whom does the FPR count?",
+        ),
+        Mistake(
+            "defaulters",
+            lambda y, old, new, is_man: gap_change(1 - y, old, new, is_man),
+            "this looks at those who defaulted. A good client has the outcome 0.",
+        ),
+        Mistake(
+            "reversed",
+            lambda y, old, new, is_man: gap_change(y, new, old, is_man),
+            "the sign is reversed. It is new minus old, and men minus women.",
+        ),
+    ],
+)
+
+EXERCISES: list[Exercise] = [CHANGE]
