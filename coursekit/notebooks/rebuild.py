@@ -83,7 +83,7 @@ def rebuild(lesson: list[LessonCell], cells: list[Cell]) -> Rebuilt:
     for ours in lesson:
         rebuilt += _restored(ours, written.get(ours) or matching.found.get(ours))
         rebuilt += map(_own_cell, added.get(ours, []))
-    notes = matching.notes + _restorations(matching)
+    notes = list(matching.notes)
     if elsewhere:
         notes.append(message("written answers read from added cells: {cells}", cells=elsewhere))
     return Rebuilt(rebuilt, matching, notes)
@@ -146,19 +146,3 @@ def is_edited(ours: LessonCell, cell: Cell) -> bool:
         return [statement.form for statement in statements(one.source)]
 
     return forms(cell) not in (forms(ours.released), forms(ours.solved))
-
-
-def _restorations(matching: Matching) -> list[Message]:
-    edited, deleted = [], []
-    for ours in matching.lesson:
-        if ours.kind in ("test", "given") and ours.is_code:
-            label = RebuiltCell(ours.solved.source, ours.kind, ours).label
-            if ours not in matching.found:
-                deleted.append(label)
-            elif is_edited(ours, matching.found[ours]):
-                edited.append(label)
-    notes = [
-        message("edited, and restored: {cells}", cells=edited),
-        message("deleted, and restored: {cells}", cells=deleted),
-    ]
-    return [note for note in notes if note.arguments["cells"]]

@@ -88,7 +88,7 @@ def test_solved_notebooks_keep_full_marks(stored):
     rows = {row["lesson"]: row for row in table(stored / "out" / "grades.csv")}
     for lesson, points in promised("points").items():
         row = rows[lesson]
-        assert row["status"] == "graded", row["notes"]
+        assert (row["status"], row["notes"]) == ("graded", "")
         total = float(row["score"]) + float(row["pending"])
         assert total == float(row["max_score"]) == sum(points.values()), lesson
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from coursekit.messages import Message, message
-from coursekit.notebooks.rebuild import RebuiltCell
+from coursekit.notebooks.rebuild import RebuiltCell, is_edited
 from coursekit.running.findings import Findings, described
 
 # The course's exercise modules hold the expected results. No lesson sends a student there.
@@ -20,7 +20,7 @@ def flags(findings: Findings) -> list[Message]:
 
 
 def notes(findings: Findings) -> list[Message]:
-    found = list(findings.plan.rebuilt.notes)
+    found = findings.plan.rebuilt.notes + _restorations(findings)
     if names := sorted(findings.plan.supply.names):
         found.append(message("supplied from other cells: {names}", names=names))
     if tests := list(findings.run.passed_later):
@@ -33,10 +33,34 @@ def notes(findings: Findings) -> list[Message]:
     return found
 
 
+def _restorations(findings: Findings) -> list[Message]:
+    """Of the cells that bear on the points. Others may just come from an earlier edition."""
+    failed = [
+        found.test for found in findings.tests if found.outcome.failures and _counts(found.test)
+    ]
+    sources = [findings.plan.supply.sources(findings.cells.index(test)) for test in failed]
+    needed = {*failed, *(findings.cells[at] for places in sources for at, _ in places)}
+    edited, deleted = [], []
+    for cell in (cell for cell in findings.cells if cell.role in ("given", "test")):
+        if not cell.theirs and (cell in needed or _counts(cell)):
+            deleted.append(cell.label)
+        elif cell in needed and cell.ours and cell.theirs and is_edited(cell.ours, cell.theirs):
+            edited.append(cell.label)
+    found = [
+        message("edited, and restored: {cells}", cells=edited),
+        message("deleted, and restored: {cells}", cells=deleted),
+    ]
+    return [note for note in found if note.arguments["cells"]]
+
+
+def _counts(cell: RebuiltCell) -> bool:
+    return bool(cell.ours and cell.ours.points)
+
+
 def _not_found(findings: Findings) -> Iterator[Message]:
     """An optional exercise may be newer than the student's copy of the lesson."""
     rebuilt = findings.plan.rebuilt
-    worth = [cell for cell in rebuilt.cells if cell.ours and cell.ours.points]
+    worth = [cell for cell in rebuilt.cells if _counts(cell)]
     counted = {*worth, *(answer for test in worth for answer in rebuilt.tests.get(test, []))}
     lost = [
         cell.grade_id
@@ -65,7 +89,7 @@ def _shortcuts(findings: Findings) -> Iterator[Message]:
 
 def _doubts(findings: Findings) -> Iterator[Message]:
     for found in findings.tests:
-        for doubt in found.doubts if found.test.ours and found.test.ours.points else []:
+        for doubt in found.doubts if _counts(found.test) else []:
             yield message("points lost on {test}: {why}", test=found.test.label, why=doubt)
 
 
