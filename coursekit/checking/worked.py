@@ -23,10 +23,11 @@ def as_markdown(blocks: Sequence[Block]) -> str:
     return "\n\n".join(_table(one) if isinstance(one, Table) else str(one) for one in blocks)
 
 
-def show_markdown(text: str) -> None:
+def show_markdown(text: str, about: dict[str, Any] | None = None) -> None:
+    """`about` is saved with the output, and is not shown."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell:
-        shell.display_pub.publish({"text/markdown": text, "text/plain": text})
+        shell.display_pub.publish({"text/markdown": text, "text/plain": text}, {"coursekit": about or {}})
     else:
         print(text)
 

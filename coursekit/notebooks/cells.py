@@ -27,6 +27,7 @@ class Cell:
     attachments: dict[str, dict[str, str]] = field(default_factory=dict)  # pasted pictures
     count: int = 0  # its place in the order in which the student ran the cells, if it is saved
     outputs: frozenset[str] = frozenset()  # the types of those that are saved
+    problems: frozenset[str] = frozenset()  # the seeds of the quiz problems that they show
 
     @property
     def grade_id(self) -> str:
@@ -58,6 +59,7 @@ def same_text(one: str, other: str) -> bool:
 def cell_from(cell: Any) -> Cell:
     metadata, count = cell.get("metadata") or {}, cell.get("execution_count")
     source = "".join(cell.get("source") or "").replace("\r\n", "\n")
+    about = [(one.get("metadata") or {}).get("coursekit", {}) for one in cell.get("outputs") or ()]
     return Cell(
         is_code=cell.get("cell_type") == "code",
         source=source.encode(errors="replace").decode(),  # JSON allows half a surrogate pair
@@ -70,6 +72,7 @@ def cell_from(cell: Any) -> Cell:
             for kind, data in bundle.items()
             if kind in ("image/png", "image/jpeg") and re.fullmatch(r"[\w+/=\n]+", "".join(data))
         },
+        problems=frozenset(str(one["problem"]) for one in about if "problem" in one),
         count=count if isinstance(count, int) else 0,
         outputs=frozenset(str(output.get("output_type")) for output in cell.get("outputs") or ()),
     )

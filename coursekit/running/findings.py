@@ -59,7 +59,7 @@ class Findings:
     def _test(self, test: RebuiltCell, answers: list[RebuiltCell]) -> TestFinding:
         outcome = self.run.passed_later.get(test.grade_id, self.outcomes[test])
         if not outcome.failures:
-            verdict = outcome.verdicts[0] if outcome.verdicts else None
+            verdict = outcome.verdicts[-1 if outcome.asked else 0] if outcome.verdicts else None
             return TestFinding(test, outcome, Diagnosis(verdict=verdict), [])
         sources = self.plan.supply.sources(self.cells.index(test))
         needed = [(self.cells[at], self._failures.get((at, n))) for at, n in sources]
@@ -115,7 +115,7 @@ def _diagnosis(test: RebuiltCell, outcome: Outcome, causes: list[Message]) -> Di
         return Diagnosis("wrong", tuple(causes)) if causes else Diagnosis("blank", verdict=shown)
     if failure.stopped:
         return Diagnosis("wrong", (*causes, described(test, failure)))
-    if _is_hidden(test, failure):
+    if _is_hidden(test, failure) and not (outcome.asked and verdict):  # their own problem is no secret
         said = message("Your answer passes the checks in the notebook, but not a hidden test.")
         if test.ours and test.ours.hidden_lines >= {one.lines[0] for one in test.statements}:
             said = message("A hidden test fails.")

@@ -12,6 +12,7 @@ import msgspec
 from coursekit.checking.verdict import Raised, Verdict
 from coursekit.locations import PACKAGE
 from coursekit.messages import Message
+from coursekit.quiz import Asked
 
 T = TypeVar("T")
 Sandbox = Literal["auto", "require", "off"]
@@ -82,6 +83,7 @@ class Outcome:
     failures: tuple[Failure, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
     flags: tuple[Message, ...] = ()
+    asked: Asked | None = None  # by a quiz
     ran: bool = True
 
 

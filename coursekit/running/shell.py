@@ -22,6 +22,7 @@ from traitlets.config import Config
 from coursekit import exercises
 from coursekit.checking import CheckFailed
 from coursekit.checking.verdict import Raised, cause_of
+from coursekit.quiz import QuizProblem
 from coursekit.running.capture import CAPTURED, Displays, Values
 from coursekit.running.job import Failure, Outcome, Step, from_json, to_json
 from coursekit.running.shortcuts import Shortcuts
@@ -94,9 +95,10 @@ def serve(shell: _Shell, inbox: BinaryIO, outbox: BinaryIO) -> None:
         with contextlib.redirect_stdout(CAPTURED), contextlib.redirect_stderr(CAPTURED):
             failures = _run(shell, step, skipped, report)[:MAX_REPORTED]
             verdicts = [verdict for _, _, verdict in shortcuts.checks][-MAX_REPORTED:]
+            quiz = [one.asked(a) for one, a, _ in shortcuts.checks[-2:] if isinstance(one, QuizProblem)]
             flags = shortcuts.after(step.role)
         failing[step.test] = step.fails_visibly(failures)
-        report(Outcome(*CAPTURED.read_out(), tuple(failures), tuple(verdicts), tuple(flags)))
+        report(Outcome(*CAPTURED.read_out(), tuple(failures), tuple(verdicts), tuple(flags), *quiz[-1:]))
     report(list(sys.modules))
     orphaned.join()
 

@@ -31,6 +31,7 @@ class Progress:
     problems: tuple[Message, ...] = ()  # why it does not run from the top
     unwritten: int = 0  # written questions still to answer
     wrong: dict[str, Diagnosis] = field(default_factory=dict)
+    is_quiz: bool = False
 
     def __str__(self) -> str:
         counts = {"lesson": self.lesson, "passed": len(self.passed), "all": len(self.checks)}
@@ -48,6 +49,8 @@ class Progress:
         for diagnosis in self.wrong.values():
             lines += [str(said) for said in diagnosis.messages if said not in self.problems]
             lines += [wrapped(as_text(diagnosis.verdict))] if diagnosis.verdict else []
+        if self.is_quiz:
+            lines.append(_("In a quiz, a check confirms only the form of an answer."))
         if n := self.unwritten:
             lines.append(str(counted("to write: {n} answer", "to write: {n} answers", n)))
         return "\n".join([head, *(textwrap.indent(line, "    ") for line in lines)])
@@ -90,6 +93,7 @@ def assess(path: Path, timeout: float = Conditions.timeout) -> Progress:
         problems=tuple(findings.problems()),
         unwritten=sum(cell.source.strip() == "YOUR ANSWER HERE" for cell in rebuilt.cells),
         wrong={name: one for name, one in found.items() if one.state == "wrong"},
+        is_quiz=any(one.outcome.asked for one in findings.tests),
     )
 
 

@@ -46,6 +46,7 @@ def questions(findings: Findings) -> list[Question]:
             found.test.grade_id,
             found.diagnosis,
             cells=[answer.grade_id for answer in answers[found.test]],
+            asked=found.outcome.asked,
         )
         for found in findings.tests
     }

@@ -10,13 +10,13 @@ from coursekit.running.findings import Findings, described
 # The course's exercise modules hold the expected results. No lesson sends a student there.
 ANSWER_KEY = re.compile(
     r"^[^#\n]*(coursekit\.exercises\.\w+\b(?!\()|from coursekit\.exercises import (?!find\b)"
-    r"|\bsecret_exercises\b).*",
+    r"|\bsecret_exercises\b|\bquiz(\.| import .*)marked\b|\._drawn\b).*",
     re.MULTILINE,
 )
 
 
 def flags(findings: Findings) -> list[Message]:
-    return list(dict.fromkeys([*_not_found(findings), *_shortcuts(findings), *_doubts(findings)]))
+    return list(dict.fromkeys([*_not_found(findings), *_shortcuts(findings), *_doubts(findings), *_other_problems(findings)]))
 
 
 def notes(findings: Findings) -> list[Message]:
@@ -91,6 +91,20 @@ def _doubts(findings: Findings) -> Iterator[Message]:
     for found in findings.tests:
         for doubt in found.doubts if _counts(found.test) else []:
             yield message("points lost on {test}: {why}", test=found.test.label, why=doubt)
+
+
+def _other_problems(findings: Findings) -> Iterator[Message]:
+    """In a quiz, the student may have answered other problems than those that are graded."""
+    shown = {seed for cell in findings.plan.rebuilt.matching.cells for seed in cell.problems}
+    for found in findings.tests:
+        asked, answers = found.outcome.asked, findings.plan.rebuilt.tests[found.test]
+        if asked and not asked.identifier and any(answer.is_answered for answer in answers):
+            yield message("there are answers, but no identifier from which to draw the problems")
+        elif asked and shown and asked.seed not in shown and found.diagnosis.state == "wrong":
+            yield message(
+                "the notebook shows other problems than those of `{id}`: was the identifier changed?",
+                id=asked.identifier,
+            )
 
 
 def _quoted(cell: RebuiltCell) -> str | Message:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from coursekit.messages import Message
+from coursekit.quiz import Asked
 from coursekit.running.findings import Diagnosis
 
 
@@ -13,6 +14,7 @@ class Question:
     written: bool = False  # marked by the teacher
     answer: str = ""  # of a written question: Markdown, as the student typed it
     cells: list[str] = field(default_factory=list)  # where the teacher may have left a comment
+    asked: Asked | None = None  # in a quiz
 
 
 @dataclass(frozen=True)

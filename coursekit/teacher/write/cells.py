@@ -1,5 +1,6 @@
 """Writes a master: cells with nbgrader's metadata, in a folder of its own."""
 
+import hashlib
 import re
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,14 @@ def written_cell(name: str, model_answer: str, points: float) -> Any:
 def new_master(cells: list[Any]) -> Any:
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     return v4.new_notebook(cells=cells, metadata=metadata)
+
+
+def with_own_ids(notebook: Any, name: str) -> Any:
+    """By these, a student's notebook is told from another lesson made in the same way."""
+    for number, cell in enumerate(notebook.cells):
+        if "nbgrader" not in cell.metadata:
+            cell.id = hashlib.sha256(f"{name} {number}".encode()).hexdigest()[:8]
+    return notebook
 
 
 def write_master(root: Path, name: str, notebook: Any, files: dict[str, bytes]) -> Path:

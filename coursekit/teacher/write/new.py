@@ -1,6 +1,5 @@
 """Starts a teacher's lesson: a small one that works, or a copy of one of the course's."""
 
-import hashlib
 import string
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from coursekit.teacher.write.cells import (
     answer_cell,
     check_cell,
     new_master,
+    with_own_ids,
     write_master,
     written_cell,
 )
@@ -63,11 +63,7 @@ def new_lesson(root: Path, name: str, original: str | None = None) -> Path:
             .encode()
             for file, text in files_in(STARTER).items()
         }
-    # By these ids a student's notebook is told from the lesson that this one was made from.
-    for number, cell in enumerate(notebook.cells):
-        if "nbgrader" not in cell.metadata:
-            cell.id = hashlib.sha256(f"{name} {number}".encode()).hexdigest()[:8]
-    return write_master(root, name, notebook, files)
+    return write_master(root, name, with_own_ids(notebook, name), files)
 
 
 def _starter_cells(topic: str) -> list[Any]:

@@ -1,0 +1,91 @@
+"""Writes one master for a whole class, whose numbers differ for each student."""
+
+import pprint
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from coursekit import exercises
+from coursekit.checking import ByHand
+from coursekit.messages import _, counted
+from coursekit.quiz import marked
+from coursekit.teacher.masters import masters_in
+from coursekit.teacher.release.leaks import is_handed_out
+from coursekit.teacher.write.cells import (
+    answer_cell,
+    check_cell,
+    new_master,
+    with_own_ids,
+    write_master,
+)
+
+MOST_QUESTIONS = 50
+MASTERS_ID = "teacher"  # whose problems the master itself answers
+SET_UP = "from coursekit import check\nfrom coursekit.quiz import my_problem"
+ANSWER = "{name} = ...\n### BEGIN SOLUTION\n{name} = {value}\n### END SOLUTION"
+TEST = """\
+check(problem_{n}, answer_{n})
+### BEGIN HIDDEN TESTS
+from coursekit.quiz import marked
+
+check(marked({arguments}), answer_{n})
+### END HIDDEN TESTS"""
+
+
+def new_quiz(root: Path, name: str, ids: Sequence[str], points: float = 2) -> Path:
+    if len(ids) > MOST_QUESTIONS:
+        raise ValueError(f"A quiz has at most {MOST_QUESTIONS} questions. Make several.")
+    own, files = _own_exercises(root, ids)
+    introduction = _(
+        "Your problems are drawn from your identifier, so they are not your neighbour's. Type your "
+        "student number or e-mail address below, between quotes, and choose *Run > Run All Cells*. "
+        "If you change it, your problems change too.\n\nReplace each `...` with your answer. Here a "
+        "check confirms only that an answer has the right form: whether it is right, and the worked "
+        "solution, come with your feedback."
+    )
+    cells = [
+        new_markdown_cell(f"# {name}\n\n{introduction}"),
+        new_code_cell(SET_UP),
+        answer_cell("my_id", ANSWER.format(name="my_id", value=f'"{MASTERS_ID}"')),
+    ]
+    for number, exercise in enumerate(ids, start=1):
+        cells += _question(exercises.find_by_hand(own.get(exercise, exercise)), name, number, points)
+    return write_master(root, name, with_own_ids(new_master(cells), name), files)
+
+
+def _question(kind: ByHand, quiz: str, n: int, points: float) -> list[Any]:
+    arguments = f'"{kind.id}", my_id, quiz="{quiz}", question={n}, version={kind.version}'
+    drawn = marked(kind, MASTERS_ID, quiz, n, kind.version)._drawn
+    assert drawn
+    title = counted("Question {number} ({n} point)", "Question {number} ({n} points)", points, number=n)
+    value = pprint.pformat(_plain(drawn.reference), sort_dicts=False)
+    return [
+        new_markdown_cell(f"## {title}"),
+        new_code_cell(f"problem_{n} = my_problem({arguments})"),
+        answer_cell(f"question_{n}", ANSWER.format(name=f"answer_{n}", value=value)),
+        check_cell(f"question_{n}", TEST.format(n=n, arguments=arguments), points),
+    ]
+
+
+def _plain(answer: Any) -> Any:
+    if isinstance(answer, Mapping):
+        return {name: _plain(part) for name, part in answer.items()}
+    return np.asarray(answer, dtype=float).tolist()
+
+
+def _own_exercises(root: Path, ids: Sequence[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """Those of the teacher's lesson that has some of them, and the files that they need."""
+    found = {}
+    for master in masters_in(root / "solutions").values():
+        files = {name: content for name, content in master.files.items() if is_handed_out(name)}
+        own = exercises.of_lesson(master.path.parent)
+        source = files.get(exercises.HANDED_OUT, b"")
+        if any(exercise in own for exercise in ids):
+            found.setdefault(source, (own, files, master.lesson))
+    if len(found) > 1:
+        lessons = " and ".join(lesson for *_, lesson in found.values())
+        raise ValueError(f"A quiz takes your exercises from one file, not from those of {lessons}.")
+    return next(iter(found.values()), ({}, {}))[:2]
