@@ -92,7 +92,9 @@ def my_problem(exercise: str, my_id: Any, quiz: str, question: int, version: int
     return problem
 
 
-def marked(exercise: str | ByHand, my_id: Any, quiz: str, question: int, version: int) -> QuizProblem:
+def marked(
+    exercise: str | ByHand, my_id: Any, quiz: str, question: int, version: int
+) -> QuizProblem:
     """The same problem again, for the hidden test, whose check says whether an answer is right."""
     return replace(_problem(exercise, my_id, quiz, question, version), is_marked=True)
 
@@ -103,7 +105,9 @@ def plain_identifier(typed: Any) -> str:
     return "".join(text.casefold().split())[:200].strip(".")
 
 
-def _problem(exercise: str | ByHand, my_id: Any, quiz: str, question: int, version: int) -> QuizProblem:
+def _problem(
+    exercise: str | ByHand, my_id: Any, quiz: str, question: int, version: int
+) -> QuizProblem:
     kind: ByHand | None = find_by_hand(exercise)
     while kind and kind.version != version:
         kind = kind.previous

@@ -27,7 +27,9 @@ def show_markdown(text: str, about: dict[str, Any] | None = None) -> None:
     """`about` is saved with the output, and is not shown."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell:
-        shell.display_pub.publish({"text/markdown": text, "text/plain": text}, {"coursekit": about or {}})
+        shell.display_pub.publish(
+            {"text/markdown": text, "text/plain": text}, {"coursekit": about or {}}
+        )
     else:
         print(text)
 

@@ -115,7 +115,9 @@ def _diagnosis(test: RebuiltCell, outcome: Outcome, causes: list[Message]) -> Di
         return Diagnosis("wrong", tuple(causes)) if causes else Diagnosis("blank", verdict=shown)
     if failure.stopped:
         return Diagnosis("wrong", (*causes, described(test, failure)))
-    if _is_hidden(test, failure) and not (outcome.asked and verdict):  # their own problem is no secret
+    if _is_hidden(test, failure) and not (
+        outcome.asked and verdict
+    ):  # their own problem is no secret
         said = message("Your answer passes the checks in the notebook, but not a hidden test.")
         if test.ours and test.ours.hidden_lines >= {one.lines[0] for one in test.statements}:
             said = message("A hidden test fails.")

@@ -95,10 +95,16 @@ def serve(shell: _Shell, inbox: BinaryIO, outbox: BinaryIO) -> None:
         with contextlib.redirect_stdout(CAPTURED), contextlib.redirect_stderr(CAPTURED):
             failures = _run(shell, step, skipped, report)[:MAX_REPORTED]
             verdicts = [verdict for _, _, verdict in shortcuts.checks][-MAX_REPORTED:]
-            quiz = [one.asked(a) for one, a, _ in shortcuts.checks[-2:] if isinstance(one, QuizProblem)]
+            quiz = [
+                one.asked(a) for one, a, _ in shortcuts.checks[-2:] if isinstance(one, QuizProblem)
+            ]
             flags = shortcuts.after(step.role)
         failing[step.test] = step.fails_visibly(failures)
-        report(Outcome(*CAPTURED.read_out(), tuple(failures), tuple(verdicts), tuple(flags), *quiz[-1:]))
+        report(
+            Outcome(
+                *CAPTURED.read_out(), tuple(failures), tuple(verdicts), tuple(flags), *quiz[-1:]
+            )
+        )
     report(list(sys.modules))
     orphaned.join()
 

@@ -58,7 +58,8 @@ def untouched(lesson):
 
 def solved(lesson, **answers):
     master = nbformat.read(masters_dir() / lesson / f"{lesson}.ipynb", as_version=4)
-    right = {c.id: c.source for c in master.cells if c.metadata.get("nbgrader", {}).get("solution")}
+    cells = [c for c in master.cells if c.metadata.get("nbgrader", {}).get("solution")]
+    right = {c.id: c.source if c.cell_type == "code" else "My own view." for c in cells}
     return answered(untouched(lesson), **right | answers)
 
 

@@ -11,12 +11,14 @@ from tqdm import tqdm
 
 from coursekit.running.job import Conditions, Sandbox
 from coursekit.teacher.collect.download import Options, collect
+from coursekit.teacher.grade.copies import find_copies
 from coursekit.teacher.grade.grader import Grader
 from coursekit.teacher.grade.pool import cluster_pool, local_pool
 from coursekit.teacher.lms import canvas_gradebook, read_worksheet
 from coursekit.teacher.masters import Catalogue, own_solutions
 from coursekit.teacher.report import publish, tables
 from coursekit.teacher.results import gradebook
+from coursekit.teacher.results.copies import save_copies
 from coursekit.teacher.results.migrations import open_folder
 
 NO_SANDBOX = (
@@ -99,6 +101,7 @@ def grade(
             if waiting and pool.obstacle:
                 tqdm.write(NO_SANDBOX.format(pool.obstacle), file=sys.stderr)
             grader.grade_all(waiting, pool)
+            save_copies(folder, find_copies(folder))
             rows, said = publish(folder, book)
     errors = sum(row.status == "error" for row in rows)
     lines = [f"grade: ran {len(waiting)} notebook(s).", *collected.lines, *said]

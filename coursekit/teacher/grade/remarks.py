@@ -16,7 +16,16 @@ ANSWER_KEY = re.compile(
 
 
 def flags(findings: Findings) -> list[Message]:
-    return list(dict.fromkeys([*_not_found(findings), *_shortcuts(findings), *_doubts(findings), *_other_problems(findings)]))
+    return list(
+        dict.fromkeys(
+            [
+                *_not_found(findings),
+                *_shortcuts(findings),
+                *_doubts(findings),
+                *_other_problems(findings),
+            ]
+        )
+    )
 
 
 def notes(findings: Findings) -> list[Message]:

@@ -4,7 +4,9 @@ from nbgrader.api import Gradebook
 
 from coursekit.teacher.lms import read_worksheet
 from coursekit.teacher.report import class_report, feedback, tables, totals, uploads
+from coursekit.teacher.report.comparisons import with_comparisons
 from coursekit.teacher.report.rows import Row, read_rows
+from coursekit.teacher.results.copies import saved_copies
 from coursekit.teacher.results.folder import Folder
 
 
@@ -19,6 +21,8 @@ def publish(folder: Folder, book: Gradebook) -> tuple[list[Row], list[str]]:
     is_hidden = any(student.lms == "canvas" and student.is_anonymous for student in students)
     listed = sheet.students if sheet and not is_hidden else {}
     expected = totals.expected_lessons(rows, listed, settings.get("worksheet_lessons", []))
+    copies = saved_copies(folder)
+    rows = with_comparisons(rows, copies, sheet.lines if sheet else [])
     rows = totals.with_missing(rows, listed, expected, book)
     grades = uploads.Grades(totals.totals(rows, expected), expected)
     undelivered = uploads.undelivered(sheet, students, grades)
@@ -27,7 +31,7 @@ def publish(folder: Folder, book: Gradebook) -> tuple[list[Row], list[str]]:
     tables.write_grades(folder, rows, settings.get("scale"), sheet)
     pages = feedback.write_feedback(folder, rows, settings.get("scale"))
     uploads.write_feedback_zip(folder, students, pages)
-    class_report.write_report(folder, rows, undelivered)
+    class_report.write_report(folder, rows, undelivered, copies)
     lines += [f"upload: {sentence}" for sentence in undelivered]
     return rows, [*lines, *_about_grades(folder, rows), f"report: {folder.root / 'report.html'}"]
 

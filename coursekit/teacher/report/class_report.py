@@ -9,6 +9,7 @@ from coursekit.messages import Message, message
 from coursekit.teacher.report.feedback import page_name
 from coursekit.teacher.report.pages import render
 from coursekit.teacher.report.rows import Answer, Row
+from coursekit.teacher.results.copies import Copy
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.receipts import Student
 
@@ -66,7 +67,11 @@ class LessonFigures:
     unexplained: list[Cause]
 
 
-def write_report(folder: Folder, rows: list[Row], undelivered: list[Message]) -> None:
+def write_report(
+    folder: Folder, rows: list[Row], undelivered: list[Message], copies: list[Copy]
+) -> None:
+    # Two classmates who name each other are shown once.
+    pairs = {(c.lesson, c.question, frozenset([c.student, c.classmate])): c for c in copies}
     scored = [row for row in rows if row.has_score]
     lessons = sorted({row.lesson for row in scored})
     page = render(
@@ -81,6 +86,7 @@ def write_report(folder: Folder, rows: list[Row], undelivered: list[Message]) ->
         unconfined=sum(not row.sandboxed for row in scored),
         pending=sum(bool(row.pending) for row in scored),
         undelivered=undelivered,
+        copies=list(pairs.values()),
         page_name=page_name,
         status_labels=STATUSES,
         outcome_labels=OUTCOMES,

@@ -1,6 +1,7 @@
 """One row for each student and lesson: the gradebook's points beside the folder's records."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -14,7 +15,7 @@ from coursekit.messages import Message, message
 from coursekit.notebooks.cells import cell_from
 from coursekit.teacher.results import gradebook
 from coursekit.teacher.results.folder import Folder
-from coursekit.teacher.results.gradebook import Mark
+from coursekit.teacher.results.gradebook import Mark, RubricItem
 from coursekit.teacher.results.receipts import Receipt, Student
 from coursekit.teacher.results.records import Question, Result
 
@@ -28,6 +29,7 @@ class Answer:
     comment: str
     is_begun: bool = False  # of one that the checks call blank: the student did write something
     attachments: dict[str, dict[str, str]] = field(default_factory=dict)  # pasted pictures
+    rubric: Sequence[RubricItem] = ()
 
     @property
     def name(self) -> str:
@@ -88,11 +90,13 @@ def read_rows(folder: Folder, book: Gradebook) -> list[Row]:
     receipts, rows = folder.receipts(), []
     for lesson in {receipt.lesson for receipt in receipts}:
         marks, comments = gradebook.marks(book, lesson), gradebook.comments(book, lesson)
-        most = max_score(book, lesson)
+        most, rubrics = max_score(book, lesson), gradebook.rubric_items(book, lesson)
         for receipt in (receipt for receipt in receipts if receipt.lesson == lesson):
             key, result = receipt.student.key, folder.result(receipt)
             row = _row(receipt, result, most, marks.get(key, {}), comments.get(key, {}))
             answers = _with_cells(row.answers, folder.notebook("autograded", receipt))
+            items = rubrics.get(key, {})
+            answers = [replace(one, rubric=items.get(one.question.id, ())) for one in answers]
             rows.append(replace(row, answers=answers, file_notes=receipt.notes))
     return rows
 

@@ -52,7 +52,9 @@ def new_quiz(root: Path, name: str, ids: Sequence[str], points: float = 2) -> Pa
         answer_cell("my_id", ANSWER.format(name="my_id", value=f'"{MASTERS_ID}"')),
     ]
     for number, exercise in enumerate(ids, start=1):
-        cells += _question(exercises.find_by_hand(own.get(exercise, exercise)), name, number, points)
+        cells += _question(
+            exercises.find_by_hand(own.get(exercise, exercise)), name, number, points
+        )
     return write_master(root, name, with_own_ids(new_master(cells), name), files)
 
 
@@ -60,7 +62,9 @@ def _question(kind: ByHand, quiz: str, n: int, points: float) -> list[Any]:
     arguments = f'"{kind.id}", my_id, quiz="{quiz}", question={n}, version={kind.version}'
     drawn = marked(kind, MASTERS_ID, quiz, n, kind.version)._drawn
     assert drawn
-    title = counted("Question {number} ({n} point)", "Question {number} ({n} points)", points, number=n)
+    title = counted(
+        "Question {number} ({n} point)", "Question {number} ({n} points)", points, number=n
+    )
     value = pprint.pformat(_plain(drawn.reference), sort_dicts=False)
     return [
         new_markdown_cell(f"## {title}"),

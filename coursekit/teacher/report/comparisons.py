@@ -1,7 +1,11 @@
-"""What a class's quiz shows only when the students are compared. No score changes."""
+"""Flags that come only from comparing students: copies, and a quiz's identifiers and answers.
+
+No score changes: the verdict is the teacher's.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +13,42 @@ from coursekit.messages import Message, message
 from coursekit.quiz import Asked, plain_identifier
 from coursekit.teacher.lms.worksheet import Line
 from coursekit.teacher.report.rows import Row
+from coursekit.teacher.results.copies import Copy
 
 SEVERAL = 2  # answers that are a classmate's; one alone can be chance
 
 
-def quiz_flags(rows: Sequence[Row], lines: Sequence[Line]) -> list[list[Message]]:
-    """For each of the rows of one lesson. `lines` are the worksheet's."""
+def with_comparisons(rows: list[Row], copies: Sequence[Copy], lines: Sequence[Line]) -> list[Row]:
+    """`lines` are the worksheet's."""
+    flags: dict[tuple[str, str], list[Message]] = defaultdict(list)
+    for lesson in {row.lesson for row in rows}:
+        quizzed = [
+            r for r in rows if r.lesson == lesson and any(a.question.asked for a in r.answers)
+        ]
+        for row, found in zip(quizzed, _quiz_flags(quizzed, lines), strict=True):
+            flags[row.student.key, lesson] += found
+    for copy in copies:
+        flags[copy.student.key, copy.lesson].append(_copied(copy))
+    return [
+        replace(row, status="flagged", flags=row.flags + found)
+        if (found := flags[row.student.key, row.lesson]) and row.has_score
+        else row
+        for row in rows
+    ]
+
+
+def _copied(copy: Copy) -> Message:
+    said = {"question": copy.question, "share": copy.likeness}
+    if not copy.classmate:
+        return message("{question} is nearly the model answer ({share:.0%} alike)", **said)
+    name = copy.classmate.name
+    return message(
+        "{question} is nearly the answer of {name} ({share:.0%} alike)", name=name, **said
+    )
+
+
+def _quiz_flags(rows: Sequence[Row], lines: Sequence[Line]) -> list[list[Message]]:
+    """For each of the rows of one lesson."""
     asked = [{a.name: a.question.asked for a in row.answers if a.question.asked} for row in rows]
     typed = [sorted({one.identifier for one in own.values()} - {""}) for own in asked]
     users = defaultdict(list)
@@ -25,7 +59,9 @@ def quiz_flags(rows: Sequence[Row], lines: Sequence[Line]) -> list[list[Message]
     for row, identifiers in zip(rows, typed, strict=True):
         flags = []
         if len(identifiers) > 1:
-            flags.append(message("its problems are for several identifiers: {ids}", ids=identifiers))
+            flags.append(
+                message("its problems are for several identifiers: {ids}", ids=identifiers)
+            )
         for identifier in identifiers:
             if others := [one.student.name for one in users[identifier] if one is not row]:
                 said = {"id": identifier, "names": others}
