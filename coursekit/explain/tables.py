@@ -6,9 +6,10 @@ usual kernel explains the 256 ways of answering those, and a row then adds one l
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from coursekit.explain.batches import NO_PAIRS, Batch
 from coursekit.explain.kernels.edges import Edges, Flags, Integers, goes_left
@@ -17,10 +18,13 @@ from coursekit.validation import Floats
 
 SPLITS, LINES = 8, 2**8  # of a part, and of its table
 TABLES = 8  # added together before a row's shares are stored; they stay in the processor's cache
-BLOCK = 512  # rows whose lines are found together
 FEWEST_ROWS = 16 * LINES  # below this, making the tables costs about all that they save
 # Made-up rows, one per line, with a column per split: bit k of the line's number, 1 for "right".
 ANSWERS = (np.arange(LINES) >> np.arange(SPLITS)[:, None] & 1).astype(np.float64)
+QUESTION = ["column", "threshold", "missing_left", "category_row"]  # what a split asks of a row
+
+Byte = np.uint8
+Bytes = NDArray[np.uint8]
 
 
 class Tables:
@@ -29,6 +33,13 @@ class Tables:
     def __init__(self, batch: Batch, features: int) -> None:
         self.batch, self.vectors = batch, -(-features // LANES)
         self.splits, right_edge, part_of_leaf = cut(batch.edges)
+
+        # Many splits ask the same question, which a row then answers only once.
+        splits = batch.edges[batch.edges["is_left"]]
+        asked = pd.DataFrame(splits[QUESTION]).groupby(QUESTION, dropna=False).ngroup().to_numpy()
+        self._questions = splits[np.unique(asked, return_index=True)[1]]
+        # A table ignores the bits that its part leaves unused, so any question can fill them.
+        self._asked = asked[np.cumsum(batch.edges["is_left"])[self.splits] - 1]
 
         # Each part as small trees of its own: both edges of its splits, still depth first.
         part, bit = np.nonzero(self.splits >= 0)
@@ -54,12 +65,13 @@ class Tables:
         points = (self.batch.distinct + 1) // 2
         walking = rows * len(self.batch.edges) / 2 * points
         making = LINES * (len(self._edges) / 2 * points + len(self.splits) * 20 * self.vectors)
-        return 0.85 * walking - making - rows * len(self.splits) * (1.5 + 2 * self.vectors)
+        return 0.85 * walking - making - rows * len(self.splits) * (0.5 + self.vectors)
 
     def add_shares(self, columns: Floats, shares: Floats) -> None:
         """Add to `shares[vector, row, lane]`, where feature = vector x LANES + lane."""
         tables = zeros((self.vectors, TABLES, LINES, LANES))
-        for number, splits in enumerate(self.splits.reshape(-1, TABLES, SPLITS)):
+        answers = answer(self._questions, self.batch.left_categories, columns)
+        for number, asked in enumerate(self._asked.reshape(-1, TABLES, SPLITS)):
             own = slice(self._bounds[number], self._bounds[number + 1])
             edges = self._edges[own]
             parts = replace(
@@ -68,7 +80,7 @@ class Tables:
             by_feature = np.zeros((self.vectors * TABLES * LANES, LINES))
             parts.add_cover(ANSWERS, by_feature, NO_PAIRS)
             tables[:] = by_feature.reshape(-1, TABLES, LANES, LINES).swapaxes(2, 3)
-            look_up(self.batch.edges, splits, self.batch.left_categories, columns, tables, shares)
+            look_up(asked, answers, tables, shares)
 
 
 def zeros(shape: tuple[int, ...]) -> Floats:
@@ -111,46 +123,50 @@ def cut(edges: Edges) -> tuple[Integers, Integers, Integers]:
 
 
 @kernel
-def look_up(
-    edges: Edges,
-    splits: Integers,
-    left_categories: Flags,
-    columns: Floats,
-    tables: Floats,
-    shares: Floats,
-) -> None:
-    lines = np.empty((TABLES, BLOCK), np.int64)
-    for start in range(0, columns.shape[1], BLOCK):
-        rows = min(BLOCK, columns.shape[1] - start)
-        for table in range(TABLES):
-            for row in range(rows):
-                lines[table, row] = table * LINES
-            for bit in range(SPLITS):
-                split = splits[table, bit]
-                if split >= 0:
-                    _answer(edges[split], left_categories, columns, start, rows, lines[table], bit)
-        for vector in range(len(shares)):
-            _add_lines(shares[vector, start : start + rows], tables[vector], lines)
+def answer(questions: Edges, left_categories: Flags, columns: Floats) -> Bytes:
+    """Bit k of `answers[j, row]` is set if the row goes right at question 8 j + k."""
+    answers = np.zeros((len(questions) // 8 + 1, columns.shape[1]), np.uint8)
+    for q in range(len(questions)):
+        _answer(questions[q], left_categories, columns, answers[q // 8], np.uint8(1 << q % 8))
+    return answers
 
 
 @inlined
-def _answer(
-    edge: np.void,
-    left_categories: Flags,
-    columns: Floats,
-    start: int,
-    rows: int,
-    lines: Integers,
-    bit: int,
-) -> None:
+def _answer(edge: np.void, left_categories: Flags, columns: Floats, into: Bytes, bit: Byte) -> None:
     vectorise()
-    for row in range(rows):
-        own: Any = np.uint64(start + row)  # unsigned, which spares the test for a negative index
-        lines[row] += 0 if goes_left(edge, left_categories, columns, own) else 1 << bit
+    for row in range(len(into)):
+        into[row] |= np.uint8(0) if goes_left(edge, left_categories, columns, row) else bit
+
+
+@kernel
+def look_up(asked: Integers, answers: Bytes, tables: Floats, shares: Floats) -> None:
+    lines = np.zeros((TABLES, answers.shape[1]), np.uint8)
+    for table in range(TABLES):
+        for k in range(SPLITS):
+            q = asked[table, k]
+            _copy_bit(answers[q // 8], np.uint8(1 << q % 8), lines[table], np.uint8(1 << k))
+    for vector in range(len(shares)):
+        _add_lines(shares[vector], tables[vector], lines)
 
 
 @inlined
-def _add_lines(shares: Floats, tables: Floats, at: Integers) -> None:
-    for r in range(len(shares)):
-        lines = (at[0, r], at[1, r], at[2, r], at[3, r], at[4, r], at[5, r], at[6, r], at[7, r])
-        add_vectors(shares, r, tables, lines)  # type: ignore[call-arg]  # numba fills the first
+def _copy_bit(source: Bytes, source_bit: Byte, into: Bytes, bit: Byte) -> None:
+    vectorise()
+    for row in range(len(into)):
+        into[row] |= bit if source[row] & source_bit else np.uint8(0)
+
+
+@inlined
+def _add_lines(shares: Floats, tables: Floats, lines: Bytes) -> None:
+    for row in range(len(shares)):
+        at = (
+            lines[0, row] + 0 * LINES,
+            lines[1, row] + 1 * LINES,
+            lines[2, row] + 2 * LINES,
+            lines[3, row] + 3 * LINES,
+            lines[4, row] + 4 * LINES,
+            lines[5, row] + 5 * LINES,
+            lines[6, row] + 6 * LINES,
+            lines[7, row] + 7 * LINES,
+        )
+        add_vectors(shares, row, tables, at)  # type: ignore[call-arg]  # numba fills the first

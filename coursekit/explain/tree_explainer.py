@@ -161,4 +161,5 @@ class TreeExplainer:
         features = self._ensemble.n_features
         levels = max((batch.levels for batch in self._batches), default=0)
         floats = 4 * len(self._ensemble.owner) + 6 * levels + features
-        return 8 * (floats + (3 * features**2 if interactions else 0))
+        answers = max((len(batch.edges) for batch in self._batches), default=0) // 16  # as bits
+        return answers + 8 * (floats + (3 * features**2 if interactions else 0))

@@ -56,7 +56,7 @@ def test_every_model_is_read_into_the_same_types(name):
     table = trees.encode(case.X)
     assert table.dtype == np.float64 and table.shape[1] == len(trees.owner)
     assert all(each.flags.c_contiguous and each.flags.writeable for each in arrays.values())
-    assert table.flags.c_contiguous and table.flags.writeable
+    assert table.flags.writeable
     if "categories" in name or "codes" in name:
         assert (trees.category_row >= 0).any()
 

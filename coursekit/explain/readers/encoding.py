@@ -42,9 +42,9 @@ def refuse_unseen(column: pd.Series, known: pd.Index) -> None:
 
 
 def as_float32(table: Floats) -> Floats:
-    """Round as xgboost and scikit-learn's trees do before they compare with a threshold."""
+    """Round in place, as xgboost and scikit-learn's trees do before they test a threshold."""
     with np.errstate(over="ignore"):
-        return table.astype(np.float32).astype(np.float64)
+        return np.positive(table, out=table, dtype=np.float32)
 
 
 def codes(categories: Floats, listed: Floats) -> Floats:
@@ -57,7 +57,7 @@ def codes(categories: Floats, listed: Floats) -> Floats:
 def _floats(rows: Rows) -> Floats:
     cells: NDArray[Any] = np.asarray(rows) if isinstance(rows, np.ndarray) else rows.to_numpy()
     if cells.dtype.kind in "biuf":
-        return np.array(cells, dtype=np.float64, order="C")
+        return np.array(cells, dtype=np.float64, order="F")  # the kernels read column by column
     frame = pd.DataFrame(rows)
     table = np.empty(frame.shape)
     for position, (name, column) in enumerate(frame.items()):
