@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.12
   - alembic>=1.13
+  - babel>=2.16
   - cloudpickle>=3.0
   - filelock>=3.16
   - ipykernel>=6.29
@@ -13,6 +14,7 @@ dependencies:
   - jinja2>=3.1.4
   - jupyter_server>=2.14
   - jupyterlab>=4.3
+  - jupyterlab-language-pack-fr-fr>=4.3
   - latex2mathml>=3.77
   - llvmlite>=0.44
   - markdown-it-py>=3.0

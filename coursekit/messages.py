@@ -38,7 +38,7 @@ def message(template: str, /, **arguments: Any) -> Message:
     return Message(template, {name: _plain(value) for name, value in arguments.items()})
 
 
-def counted(one: str, many: str, n: int, /, **arguments: Any) -> Message:
+def counted(one: str, many: str, n: float, /, **arguments: Any) -> Message:
     """A message whose wording depends on the count `n`."""
     return Message(one, message(one, n=n, **arguments).arguments, many)
 

@@ -16,6 +16,7 @@ from coursekit.messages import Message, _
 LOOKS = {  # a symbol, and the line down the left side
     "right": ("✓", "solid #2e9e5b"),
     "blank": ("○", "dotted #888888"),
+    "received": ("•", "solid #888888"),
     "wrong": ("✗", "solid #e0603a"),
 }
 CARD = (

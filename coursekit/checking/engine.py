@@ -73,7 +73,7 @@ def check(exercise: Exercise, answer: Any, *, hidden: bool = False) -> None:
             verdict = diagnosed(exercise, answer, _seed(exercise, hidden), verdict)
     for listener in listeners:
         listener(exercise, answer, verdict)
-    if verdict.state != "right":
+    if verdict.state in ("wrong", "blank"):
         failure = NotAttempted if verdict.state == "blank" else CheckFailed
         raise failure(as_text(verdict), exercise.id, mistake, verdict)
     if not _show_card(verdict):

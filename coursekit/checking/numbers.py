@@ -28,9 +28,8 @@ class Numbers(Exercise):
             return blank
         try:
             received = read_like(answer, self.reference)
-        except Unreadable as error:
-            advice = message("Write numbers without quotes or units, and with a decimal point.")
-            return self.wrong(error.message, advice)
+        except Unreadable:
+            return self.wrong(*wrong_form(answer, self.reference))
         expected = read_like(self.reference, self.reference)
         wrong = self._differing(expected, received)
         if not wrong:
@@ -58,13 +57,17 @@ def read_like(answer: Any, form: Any) -> Parts:
     return {"answer": numeric(answer, "answer")}
 
 
-def _clues(expected: Parts, received: Parts, wrong: list[str]) -> list[Message]:
-    """The likeliest first."""
+def wrong_form(answer: Any, reference: Any) -> list[Message]:
+    """What keeps an answer from being compared at all. It says nothing of the right numbers."""
+    try:
+        return _wrong_sizes(read_like(reference, reference), read_like(answer, reference))
+    except Unreadable as error:
+        advice = message("Write numbers without quotes or units, and with a decimal point.")
+        return [error.message, advice]
 
-    def is_near(factor: float, rtol: float) -> bool:
-        return all(close(expected[name] * factor, received[name], rtol, 0) for name in wrong)
 
-    clues = [
+def _wrong_sizes(expected: Parts, received: Parts) -> list[Message]:
+    return [
         counted(
             "Expected {n} number for {name}, not {found}. A comma separates numbers: write "
             "1250.5, with a decimal point and nothing between the thousands.",
@@ -74,9 +77,18 @@ def _clues(expected: Parts, received: Parts, wrong: list[str]) -> list[Message]:
             name=name,
             found=received[name].size,
         )
-        for name in wrong
+        for name in expected
         if received[name].size != expected[name].size
     ]
+
+
+def _clues(expected: Parts, received: Parts, wrong: list[str]) -> list[Message]:
+    """The likeliest first."""
+
+    def is_near(factor: float, rtol: float) -> bool:
+        return all(close(expected[name] * factor, received[name], rtol, 0) for name in wrong)
+
+    clues = _wrong_sizes(expected, received)
     if is_near(100, 0.03) or is_near(0.01, 0.03):
         clues.append(message("It is out by a factor of 100. Is a percentage asked for, or not?"))
     if is_near(1, 0.02):

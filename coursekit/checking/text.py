@@ -30,6 +30,8 @@ def state(verdict: Verdict) -> Message:
         return message("not attempted yet.")
     if verdict.state == "wrong":
         return message("not right yet.")
+    if verdict.state == "received":
+        return message("the answer has the right form. Your feedback will say if it is right.")
     if verdict.hidden:
         return message("correct on the hidden cases too.")
     if verdict.cases:

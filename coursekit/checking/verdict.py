@@ -6,7 +6,8 @@ from typing import Literal
 from coursekit.checking.watchdog import Endless
 from coursekit.messages import Message
 
-State = Literal["right", "wrong", "blank"]
+# "received" is for a quiz: the answer has the right form, and nothing more is said.
+State = Literal["right", "wrong", "blank", "received"]
 # Why code may fail here, though it ran for its author: something is absent, or a limit is reached.
 Cause = Literal["", "missing", "limit"]
 

@@ -12,7 +12,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -100,11 +100,8 @@ def serve(shell: _Shell, inbox: BinaryIO, outbox: BinaryIO) -> None:
             ]
             flags = shortcuts.after(step.role)
         failing[step.test] = step.fails_visibly(failures)
-        report(
-            Outcome(
-                *CAPTURED.read_out(), tuple(failures), tuple(verdicts), tuple(flags), *quiz[-1:]
-            )
-        )
+        outcome = Outcome(*CAPTURED.read_out(), tuple(failures), tuple(verdicts), tuple(flags))
+        report(replace(outcome, asked=quiz[-1] if quiz else None))
     report(list(sys.modules))
     orphaned.join()
 

@@ -111,7 +111,7 @@ def _other_problems(findings: Findings) -> Iterator[Message]:
             yield message("there are answers, but no identifier from which to draw the problems")
         elif asked and shown and asked.seed not in shown and found.diagnosis.state == "wrong":
             yield message(
-                "the notebook shows other problems than those of `{id}`: was the identifier changed?",
+                "the problems shown are not those of `{id}`: was the identifier changed?",
                 id=asked.identifier,
             )
 

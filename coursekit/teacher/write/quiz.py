@@ -42,9 +42,9 @@ def new_quiz(root: Path, name: str, ids: Sequence[str], points: float = 2) -> Pa
     introduction = _(
         "Your problems are drawn from your identifier, so they are not your neighbour's. Type your "
         "student number or e-mail address below, between quotes, and choose *Run > Run All Cells*. "
-        "If you change it, your problems change too.\n\nReplace each `...` with your answer. Here a "
-        "check confirms only that an answer has the right form: whether it is right, and the worked "
-        "solution, come with your feedback."
+        "If you change it, your problems change too.\n\nReplace each `...` with your answer. Here "
+        "a check confirms only that an answer has the right form: whether it is right, and the "
+        "worked solution, come with your feedback."
     )
     cells = [
         new_markdown_cell(f"# {name}\n\n{introduction}"),
@@ -82,7 +82,7 @@ def _plain(answer: Any) -> Any:
 
 def _own_exercises(root: Path, ids: Sequence[str]) -> tuple[dict[str, Any], dict[str, bytes]]:
     """Those of the teacher's lesson that has some of them, and the files that they need."""
-    found = {}
+    found: dict[bytes, Any] = {}
     for master in masters_in(root / "solutions").values():
         files = {name: content for name, content in master.files.items() if is_handed_out(name)}
         own = exercises.of_lesson(master.path.parent)
