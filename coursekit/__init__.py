@@ -6,8 +6,9 @@ from typing import Any
 from coursekit import checking, exercises
 from coursekit.checking import ByHand, CheckFailed, Exercise, NotAttempted
 from coursekit.checking.worked import show_markdown
+from coursekit.language import set_language
 
-__all__ = ["CheckFailed", "NotAttempted", "check", "hint", "practice"]
+__all__ = ["CheckFailed", "NotAttempted", "check", "hint", "practice", "set_language"]
 
 
 def check(exercise: str | Exercise, answer: Any, *, hidden: bool = False) -> None:

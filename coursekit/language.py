@@ -2,11 +2,13 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 ENGLISH = "en"  # the language of the source, which needs no catalogue
 CATALOGUES = Path(__file__).parent / "locale"  # a folder for each other language
+VARIABLE = "COURSEKIT_LANG"
 
 
 def languages() -> list[str]:
@@ -14,21 +16,32 @@ def languages() -> list[str]:
 
 
 def current_language() -> str:
-    return os.environ.get("COURSEKIT_LANG") or ENGLISH
+    code = os.environ.get(VARIABLE) or ENGLISH
+    return code if code == ENGLISH else _known(code, f", which {VARIABLE} asks for")
 
 
 def set_language(code: str) -> None:
-    """For this process, and those that it starts."""
-    if code not in languages():
-        raise ValueError(f"There is no language {code!r}. Choose among {', '.join(languages())}.")
-    os.environ["COURSEKIT_LANG"] = code
+    """For this process, and those that it starts. "fr", "FR" and "fr_FR.UTF-8" are the same."""
+    os.environ[VARIABLE] = _known(code)
 
 
 @contextlib.contextmanager
 def in_language(code: str) -> Iterator[None]:
-    before = current_language()
+    before = os.environ.get(VARIABLE)
     set_language(code)
     try:
         yield
     finally:
-        set_language(before)
+        os.environ.pop(VARIABLE, None)
+        if before is not None:
+            os.environ[VARIABLE] = before
+
+
+def _known(code: str, origin: str = "") -> str:
+    known = {name.lower(): name for name in languages()}
+    with_region = re.split(r"[.@]", str(code).strip().lower().replace("-", "_"))[0]
+    if found := known.get(with_region) or known.get(with_region.partition("_")[0]):
+        return found
+    raise ValueError(
+        f"There is no language {code!r}{origin}. Choose among {', '.join(known.values())}."
+    )

@@ -1,14 +1,29 @@
 """Text for people: a whole sentence as a template, with its arguments kept apart until it is shown.
 
 A sentence is never glued from pieces, nor read back as data: its word order belongs to a language.
+A message is kept in English, and translated when it is shown. One that the language's catalogue
+lacks, such as a teacher's own, is shown as it is.
+
+A number takes the language's signs, except between backticks, under `!r`, and for a whole number
+with no format, such as a year or a seed: those keep Python's spelling.
 """
 
+import datetime
+import functools
 import re
 import string
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from coursekit import language
+
+if TYPE_CHECKING:
+    from coursekit.catalogue import Catalogue
+
+LONE_FIELD = re.compile(r"\{[^{}]*(\{\w+\}[^{}]*)?\}")  # a template with nothing to translate
+_CODE_OR_FORMULA = re.compile(r"(`+[^`]*`+|\$\$[^$]+\$\$|\$[^$]+\$)")
 
 
 @dataclass(frozen=True)
@@ -20,8 +35,15 @@ class Message:
     plural: str = ""  # the template for a count, the argument `n`, other than one
 
     def __str__(self) -> str:
-        template = self.plural if self.plural and self.arguments["n"] != 1 else self.template
-        return _Formatter().vformat(template, (), self.arguments) if self.arguments else template
+        n: Any = self.arguments["n"] if self.plural else 1
+        template = self.template if n == 1 else self.plural
+        catalogue = _catalogue()
+        translated = catalogue.translation(self.template, n) if catalogue else None
+        if not self.arguments:
+            return translated or template
+        if catalogue and (translated or LONE_FIELD.fullmatch(template)):
+            return _filled(translated or template, self.arguments, catalogue)
+        return _Formatter().vformat(template, (), self.arguments)
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
@@ -52,6 +74,44 @@ def as_message(text: str | Message) -> Message:
     return text if isinstance(text, Message) else Message(text)
 
 
+def number(value: float, spec: str = "") -> str:
+    """A number alone, as in a table or a plot. `spec` is Python's: ".2f", ",", ".0%"."""
+    return _Formatter(_catalogue()).format_field(_plain(value), spec)
+
+
+def written_date(day: datetime.date) -> str:
+    """As in a letter: 3 March 2026."""
+    from babel.dates import format_date
+
+    catalogue = _catalogue()
+    if catalogue:
+        return format_date(day, "long", catalogue.locale)
+    return format_date(day, "d MMMM y", language.ENGLISH)
+
+
+def in_every_language(text: str) -> list[str]:
+    """English first. For reading what somebody typed, whatever the current language."""
+    others = filter(None, map(_catalogue, language.languages()))
+    return [text, *filter(None, (catalogue.translation(text) for catalogue in others))]
+
+
+def _catalogue(code: str = "") -> "Catalogue | None":
+    code = code or language.current_language()
+    if code == language.ENGLISH:
+        return None
+    from coursekit.catalogue import load  # English does without Babel
+
+    return load(language.CATALOGUES / code)
+
+
+def _filled(template: str, arguments: Mapping[str, Any], catalogue: "Catalogue") -> str:
+    formatters = {"`": _Formatter(), "$": _Formatter(catalogue, in_formula=True)}
+    return "".join(
+        (formatters[piece[0]] if place % 2 else _Formatter(catalogue)).vformat(piece, (), arguments)
+        for place, piece in enumerate(_CODE_OR_FORMULA.split(template))
+    )
+
+
 def _plain(value: Any, is_item: bool = False) -> Any:
     if isinstance(value, Message):
         return value
@@ -65,6 +125,9 @@ def _plain(value: Any, is_item: bool = False) -> Any:
 class _Formatter(string.Formatter):
     """A message may come from a student's process: it can name its arguments, and nothing more."""
 
+    def __init__(self, catalogue: "Catalogue | None" = None, in_formula: bool = False) -> None:
+        self.catalogue, self.in_formula = catalogue, in_formula
+
     def get_field(self, field_name: str, args: Any, kwargs: Any) -> tuple[Any, str]:
         return kwargs[field_name], field_name
 
@@ -72,5 +135,15 @@ class _Formatter(string.Formatter):
         if re.search(r"\d{3}", format_spec):
             raise ValueError(f"The format {format_spec!r} is too wide.")
         if isinstance(value, list):
-            return ", ".join(self.format_field(item, format_spec) for item in value)
-        return format(value, format_spec or ("g" if isinstance(value, float) else ""))
+            return self._joined(value, format_spec)
+        text = format(value, format_spec or ("g" if isinstance(value, float) else ""))
+        if not (self.catalogue and isinstance(value, int | float)):
+            return text
+        text = self.catalogue.respelt(text)
+        return text.replace(",", "{,}") if self.in_formula else text  # or TeX adds a space
+
+    def _joined(self, values: list[Any], format_spec: str) -> str:
+        items = [self.format_field(value, format_spec) for value in values]
+        if self.catalogue and any(re.search(r"\d\{?,\}?\d", item) for item in items):
+            return functools.reduce(lambda a, b: _("{items}; {item}", items=a, item=b), items)
+        return ", ".join(items)

@@ -11,21 +11,16 @@ from markdown_it import MarkdownIt
 from coursekit.files import write_whole
 from coursekit.governance import markup
 from coursekit.governance.wording import percent
-from coursekit.messages import _, counted
+from coursekit.messages import _
+from coursekit.templates import environment
 
 
 class _Made(str):
     """Markdown that a template's macro made, in which the text is escaped already."""
 
 
-_HTML = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    keep_trailing_newline=True,
-)
-_HTML.globals.update(_=_, counted=counted, percent=percent)
+_HTML = environment(jinja2.PackageLoader(__package__), trim_blocks=True, keep_trailing_newline=True)
+_HTML.globals.update(percent=percent)
 _HTML.filters.update(paragraphs=markup.paragraphs, made=_Made)
 # Whatever a Markdown template shows is escaped, unless it is marked `made`.
 _MARKDOWN = _HTML.overlay(
