@@ -40,14 +40,20 @@ def choose(student: Student, readings: list[Reading], only: Sequence[str]) -> li
     return choices or [Choice(Receipt(student, "", "missing", [_why_none(readings)]), {}, [])]
 
 
-def uses(readings: list[Reading], choices: list[Choice]) -> dict[Reading, str]:
+def uses(readings: list[Reading], choices: list[Choice]) -> dict[Reading, Message]:
     """What became of each file, in the words of files.csv."""
-    found = {r: f"not used: {r.problem or '--lesson leaves its lesson out'}" for r in readings}
-    found |= {r: "not used: it is as it was handed out" for r in readings if r.is_handout}
+    left_out = message("not used: --lesson leaves its lesson out")
+    found = {
+        r: message("not used: {why}", why=r.problem) if r.problem else left_out for r in readings
+    }
+    found |= {r: message("not used: it is as it was handed out") for r in readings if r.is_handout}
     for choice in (choice for choice in choices if choice.files):
         notebook, *beside = choice.files.values()
-        found |= dict.fromkeys(choice.passed_over, f"not used: {notebook.name} was chosen")
-        found |= dict.fromkeys(beside, "placed beside the notebook") | {notebook: "graded"}
+        found |= dict.fromkeys(
+            choice.passed_over, message("not used: {file} was chosen", file=notebook.name)
+        )
+        found |= dict.fromkeys(beside, message("placed beside the notebook"))
+        found[notebook] = message("graded")
     return found
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from coursekit.messages import Message, _, message
 from coursekit.teacher.collect.choose import Choice, choose, uses
 from coursekit.teacher.collect.identify import ClassList
 from coursekit.teacher.collect.keep import Keeper
@@ -34,7 +35,7 @@ class FileUse:
     file: str
     student: str
     lesson: str
-    use: str
+    use: Message
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,14 @@ def collect(source: Path, folder: Folder, catalogue: Catalogue, options: Options
         keeper.keep(student, choices, held.get(student.key, []))
         used = uses(readings, choices)
         for choice in (choice for choice in choices if choice.receipt in keeper.left_out):
-            used |= dict.fromkeys(choice.files.values(), "not used: the results hold a newer file")
+            older = message("not used: the results hold a newer file")
+            used |= dict.fromkeys(choice.files.values(), older)
         listing += [FileUse(r.owned.item.name, student.name, r.lesson, used[r]) for r in readings]
         chosen += choices
     for owned in strays:
-        why = "a hidden or system file" if owned.item.is_clutter else "in no student's folder"
-        listing.append(FileUse(owned.item.name, "", "", f"ignored: {why}"))
+        hidden = message("ignored: a hidden or system file")
+        why = hidden if owned.item.is_clutter else message("ignored: in no student's folder")
+        listing.append(FileUse(owned.item.name, "", "", why))
     receipts = [choice.receipt for choice in chosen]
     lines = [*class_list.lines, *_about_names(source, found, [*files], held, options)]
     if options.student:
@@ -101,7 +104,7 @@ def _withdraw_mistaken(folder: Folder, held: list[list[Receipt]], new: list[Rece
         is_made_up = old.came_apart and not (old.replaced or old.student.lms)
         if is_made_up and any(r.digest == old.digest and r.student != old.student for r in new):
             folder.withdraw(old)
-            lines.append(f"students: it no longer counts for {old.student.name!r}.")
+            lines.append(_("students: it no longer counts for {name!r}.", name=old.student.name))
     return lines
 
 
@@ -127,12 +130,19 @@ def _read(
             strays.append(owned)
     if not files and options.names and items:
         raise ValueError(
-            f"Nothing was graded: --names {options.names!r} fits no path, such as {items[-1].name}."
+            _(
+                "Nothing was graded: --names {pattern!r} fits no path, such as {path}.",
+                pattern=options.names,
+                path=items[-1].name,
+            )
         )
     if not files:
         raise ValueError(
-            f"{source} holds no submission. Expected the zip from an LMS, a folder with a "
-            "subfolder for each student, or a notebook."
+            _(
+                "{path} holds no submission. Expected the zip from an LMS, a folder with a "
+                "subfolder for each student, or a notebook.",
+                path=source,
+            )
         )
     found = {}
     for student, own in files.items():
@@ -149,12 +159,11 @@ def _check_one_student(found: Files, source: Path) -> None:
     ]
     if len(worked) > len(set(worked)) or sum(bool(student.lms) for student in found) > 1:
         raise ValueError(
-            "\n".join(
-                [
-                    f"Nothing was graded: --student is for one student's work, and {source} holds:",
-                    *names_as_read(found),
-                    "Name that student's own notebook, folder or zip.",
-                ]
+            _(
+                "Nothing was graded: --student is for one student's work, and {path} holds:\n"
+                "{names}\nName that student's own notebook, folder or zip.",
+                path=source,
+                names="\n".join(names_as_read(found)),
             )
         )
 
@@ -167,9 +176,13 @@ def _check_sheet(sheet: Worksheet, new: list[Student], everyone: Collection[Stud
     if named and not any(student.key in listed for student in with_id or named):
         example = (with_id or named)[0]
         raise ValueError(
-            "Nothing was graded: no line of the worksheet matches a submission, such as that of "
-            f"{example.name!r}. Download the worksheet and the zip from the same "
-            f"{sheet.lms.title()} assignment, and keep the files' names and the sheet's columns."
+            _(
+                "Nothing was graded: no line of the worksheet matches a submission, such as that "
+                "of {name!r}. Download the worksheet and the zip from the same {lms} assignment, "
+                "and keep the files' names and the sheet's columns.",
+                name=example.name,
+                lms=sheet.lms.title(),
+            )
         )
 
 
@@ -182,34 +195,46 @@ def _about_names(
 ) -> Iterable[str]:
     student, *others = students
     if options.names:
-        yield "\n".join(["students: --names reads them as:", *names_as_read(found)])
+        yield "\n".join([_("students: --names reads them as:"), *names_as_read(found)])
     elif not others:
         lines = options.sheet.placed([student]).lines if options.sheet else []
         own = [line for line in lines if line.owner.key == student.key]
         members = ", ".join(line.person.name for line in own if line.group)
-        about = f" ({members})" if members else ""
-        about += ", a new student" if held and student.key not in held and not own else ""
-        yield f"students: {source.name} is the work of {student.name}{about}."
+        whose = {"file": source.name, "name": student.name + f" ({members})" * bool(members)}
+        if held and student.key not in held and not own:
+            yield _("students: {file} is the work of {name}, a new student.", **whose)
+        else:
+            yield _("students: {file} is the work of {name}.", **whose)
     for one, readings in found.items():
         if any(reading.owned.named and reading.owned.named.is_guess for reading in readings):
-            yield (
-                f"students: {readings[0].owned.item.name} is read as Canvas's user {one.id}. To be "
-                "sure, give the gradebook's export as --worksheet."
+            yield _(
+                "students: {file} is read as Canvas's user {id}. To be sure, give the "
+                "gradebook's export as --worksheet.",
+                file=readings[0].owned.item.name,
+                id=one.id,
             )
 
 
 def _about_files(strays: list[Owned], chosen: list[Choice], keeper: Keeper) -> Iterable[str]:
-    def whose(receipts: Iterable[Receipt]) -> str:
-        return ", ".join(f"{r.student.name} ({r.lesson or 'no notebook'})" for r in receipts)
+    def whose(receipts: Iterable[Receipt]) -> list[str]:
+        nothing = _("no notebook")
+        return [f"{r.student.name} ({r.lesson or nothing})" for r in receipts]
 
     if lost := [o.item.name for o in strays if not o.item.is_clutter and is_work(o.item)]:
-        yield f"files: not graded, since --names finds no name in them: {', '.join(lost)}."
+        yield _("files: not graded, since --names finds no name in them: {files}.", files=lost)
     if several := [c.receipt for c in chosen if any(r.answers for r in c.passed_over)]:
-        yield f"files: one of several worked copies is graded, as files.csv says: {whose(several)}."
+        yield _(
+            "files: one of several worked copies is graded, as files.csv says: {names}.",
+            names=whose(several),
+        )
     if keeper.replaced:
-        yield f"files: this download replaces the earlier work of {whose(keeper.replaced)}."
+        yield _(
+            "files: this download replaces the earlier work of {names}.",
+            names=whose(keeper.replaced),
+        )
     if keeper.left_out:
-        yield (
-            f"files: the results keep their newer work for {whose(keeper.left_out)}. To grade "
-            "this download's older files instead, add --replace."
+        yield _(
+            "files: the results keep their newer work for {names}. To grade this download's "
+            "older files instead, add --replace.",
+            names=whose(keeper.left_out),
         )

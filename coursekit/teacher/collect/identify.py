@@ -4,11 +4,14 @@ import difflib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
+from coursekit.messages import Message, _, counted, message
 from coursekit.teacher.collect.layout import bare_name
 from coursekit.teacher.lms import moodle
 from coursekit.teacher.lms.names import is_part_of, same_name, share_a_word
 from coursekit.teacher.lms.worksheet import Worksheet
 from coursekit.teacher.results.receipts import Student
+
+MOST_LISTED = 5
 
 
 @dataclass
@@ -39,15 +42,30 @@ class ClassList:
         )
         if len(matches) > 1:
             raise ValueError(
-                f"Nothing was graded: --student {wanted!r} could be {_listed(matches)}. Give the "
-                "whole name, or what stands in brackets."
+                _(
+                    "Nothing was graded: --student {name!r} could be {students}. Give the "
+                    "whole name, or what stands in brackets.",
+                    name=wanted,
+                    students=_listed(matches),
+                )
             )
         if not matches and self.sheet:
             close = difflib.get_close_matches(wanted, {name for name, _ in names}, cutoff=0.5)
+            if close:
+                raise ValueError(
+                    _(
+                        "Nothing was graded: the worksheet does not list {name!r}. Give a name as "
+                        "it stands there, such as {example!r}, or a newer worksheet.",
+                        name=wanted,
+                        example=close[0],
+                    )
+                )
             raise ValueError(
-                f"Nothing was graded: the worksheet does not list {wanted!r}. Give a name as it "
-                f"stands there{''.join(f', such as {name!r}' for name in close[:1])}, or a newer "
-                "worksheet."
+                _(
+                    "Nothing was graded: the worksheet does not list {name!r}. Give a name as it "
+                    "stands there, or a newer worksheet.",
+                    name=wanted,
+                )
             )
         return matches[0] if matches else Student(wanted)
 
@@ -62,9 +80,14 @@ class ClassList:
         known = self._same_in_lms(found) or self._known_by_name(found, download)
         if known and not insist and _names_clash(known, found):
             raise ValueError(
-                f"Nothing was graded: the number {found.id} is {known.name!r} in these "
-                f"results, and {found.name!r} in this download. Give each assignment its own "
-                "--out folder. If only the name has changed, add --replace."
+                _(
+                    "Nothing was graded: the number {id} is {known!r} in these results, and "
+                    "{found!r} in this download. Give each assignment its own --out folder. If "
+                    "only the name has changed, add --replace.",
+                    id=found.id,
+                    known=known.name,
+                    found=found.name,
+                )
             )
         if known:
             named = known if found.is_anonymous else found
@@ -75,8 +98,13 @@ class ClassList:
             if namesakes := [
                 s for s in self.known.values() if s.name == found.name and not s.is_anonymous
             ]:
-                both = _listed([*namesakes, found], " and ")
-                self.lines.append(f"students: {both} share a name, and are kept apart.")
+                self.lines.append(
+                    _(
+                        "students: {others} and {student} share a name, and are kept apart.",
+                        others=map(_with_id, namesakes),
+                        student=_with_id(found),
+                    )
+                )
         self.known[found.key] = found
         return found
 
@@ -109,20 +137,34 @@ class ClassList:
         same = same or _distinct(s for name, s in names if same_name(name, bare))
         if len(same) == 1:
             if not is_alone:
-                self.lines.append(f"students: {found.name!r} is taken for {_listed(same)}.")
+                self.lines.append(
+                    _(
+                        "students: {name!r} is taken for {student}.",
+                        name=found.name,
+                        student=_listed(same),
+                    )
+                )
             return same[0]
         near = same or _distinct(s for n, s in names if is_part_of(bare, n) or is_part_of(n, bare))
         if near and is_alone:
             raise ValueError(
-                f"Nothing was graded: {found.name!r} may be {_listed(near)}. Say whose work it is "
-                "with --student and their name, or what stands in brackets. For a new student, "
-                "give the whole name."
+                _(
+                    "Nothing was graded: {name!r} may be {students}. Say whose work it is with "
+                    "--student and their name, or what stands in brackets. For a new student, "
+                    "give the whole name.",
+                    name=found.name,
+                    students=_listed(near),
+                )
             )
         alike = [s for name, s in names if is_alone and share_a_word(name, bare)]
         if near := near or _distinct(alike):
             self.lines.append(
-                f"students: {found.name!r} is kept apart from {_listed(near)}. If they are one, "
-                "grade that file alone, with --student."
+                _(
+                    "students: {name!r} is kept apart from {students}. If they are one, grade "
+                    "that file alone, with --student.",
+                    name=found.name,
+                    students=_listed(near),
+                )
             )
         return found
 
@@ -139,6 +181,16 @@ def _distinct(students: Iterable[Student]) -> list[Student]:
     return list({student.key: student for student in students}.values())
 
 
-def _listed(students: list[Student], joint: str = " or ") -> str:
-    names = [f"{student.name} ({student.id or student.key})" for student in students]
-    return joint.join(names[:5] + [f"{len(names) - 5} more"] * (len(names) > 5))
+def _with_id(student: Student) -> str:
+    return f"{student.name} ({student.id or student.key})"
+
+
+def _listed(students: list[Student]) -> str | Message:
+    """As alternatives."""
+    *names, last = map(_with_id, students)
+    if len(names) >= MOST_LISTED:
+        more = len(students) - MOST_LISTED
+        return counted(
+            "{names} or {n} more", "{names} or {n} more", more, names=names[:MOST_LISTED]
+        )
+    return message("{names} or {last}", names=names, last=last) if names else last

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
+from coursekit.messages import Message, _, message
 from coursekit.teacher.collect.reading import Reading
 from coursekit.teacher.lms.names import words
 from coursekit.teacher.results.receipts import Student
@@ -40,8 +41,12 @@ def check_layout(files: Files, lessons: Collection[str]) -> None:
     if 2 * len(merged) > len(unknown):
         student, copies = next(iter(merged.items()))
         _stop(
-            f"{student.name!r} may be several students, with {len(copies)} worked copies of "
-            f"{copies[0].lesson}",
+            message(
+                "{name!r} may be several students, with {count} worked copies of {lesson}",
+                name=student.name,
+                count=len(copies),
+                lesson=copies[0].lesson,
+            ),
             unknown,
             _pattern(copies),
             copies[0],
@@ -55,16 +60,18 @@ def check_layout(files: Files, lessons: Collection[str]) -> None:
         if len(students) > 1:
             one, other = [*students.values()][:2]
             example = max(unknown[one][0], unknown[other][0], key=lambda r: len(_naming_part(r)))
-            cause = f"{one.name!r} and {other.name!r} may be one student"
+            cause = message(
+                "{one!r} and {other!r} may be one student", one=one.name, other=other.name
+            )
             _stop(cause, unknown, _around(example, example.owned.place, bare), example)
 
 
 def names_as_read(files: Files) -> list[str]:
-    lines = []
+    lines, more = [], len(files) - MOST_SHOWN
     for student, readings in [*files.items()][:MOST_SHOWN]:
-        names = [r.owned.item.name for r in readings if r.is_notebook] or ["no notebook"]
+        names = [r.owned.item.name for r in readings if r.is_notebook] or [_("no notebook")]
         lines.append(f"  {student.name}: {', '.join(names[:4])}{', ...' * (len(names) > 4)}")
-    return lines + [f"  and {len(files) - MOST_SHOWN} more"] * (len(files) > MOST_SHOWN)
+    return lines + ["  " + _("and {count} more", count=more)] * (more > 0)
 
 
 def _unrelated_copies(
@@ -106,15 +113,17 @@ def _is_loose(reading: Reading) -> bool:
     return reading.owned.place == len(reading.owned.item.parts) - 1
 
 
-def _stop(cause: str, files: Files, pattern: str, example: Reading) -> None:
+def _stop(cause: Message, files: Files, pattern: str, example: Reading) -> None:
     raise ValueError(
-        "\n".join(
-            [
-                f"Nothing was graded: {cause}. The names were read as:",
-                *names_as_read(files),
-                f'Say where the name is in each path, for example with --names "{pattern}"',
-                "({name} is the student's name, and * is anything else). If the names above are "
-                f'right, give --names "{_around(example, example.owned.place, "")}".',
-            ]
+        _(
+            "Nothing was graded: {cause}. The names were read as:\n{names}\n"
+            'Say where the name is in each path, for example with --names "{pattern}"\n'
+            "({name} is the student's name, and * is anything else). If the names above are "
+            'right, give --names "{as_read}".',
+            cause=cause,
+            names="\n".join(names_as_read(files)),
+            pattern=pattern,
+            name="{name}",
+            as_read=_around(example, example.owned.place, ""),
         )
     )

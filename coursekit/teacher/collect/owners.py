@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from coursekit.messages import _
 from coursekit.teacher.collect.unpack import Item, Parts
 from coursekit.teacher.lms import canvas, files, moodle
 from coursekit.teacher.lms.files import Named
@@ -48,8 +49,13 @@ def by_pattern(items: list[Item], pattern: str) -> list[Owned]:
     pieces = re.split(r"(\{name\}|\{id\}|\*)", pattern.replace("\\", "/").removeprefix("./"))
     if pieces.count("{name}") != 1 or pieces.count("{id}") > 1:
         raise ValueError(
-            f"--names {pattern!r} must hold {{name}} once, and may hold {{id}} and *. For example: "
-            '--names "{name}_*.ipynb".'
+            _(
+                "--names {pattern!r} must hold {name} once, and may hold {id} and *. For example: "
+                '--names "{name}_*.ipynb".',
+                pattern=pattern,
+                name="{name}",
+                id="{id}",
+            )
         )
     # The name takes all that it can: a name cut short would merge jean_roy with jean_petit.
     stands_for = {"{name}": "(?P<name>[^/]+)", "{id}": "(?P<id>[^/]+?)", "*": "[^/]*?"}

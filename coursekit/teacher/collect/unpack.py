@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from coursekit.messages import Message, message
+from coursekit.messages import Message, _, message
 
 MAX_FILES = 50_000
 MAX_FILE_BYTES = 200_000_000
@@ -63,7 +63,9 @@ def unpack(source: Path, work: Path, skip: Path) -> list[Item]:
         with zipfile.ZipFile(source) as archive:
             return list(unpacker.members(archive, (), 1))
     except zipfile.BadZipFile as error:
-        raise ValueError(f"{source} is a damaged zip ({error}). Download it again.") from None
+        raise ValueError(
+            _("{file} is a damaged zip ({error}). Download it again.", file=source, error=error)
+        ) from None
 
 
 class _Unpacker:
@@ -73,11 +75,28 @@ class _Unpacker:
     def count(self, name: str, size: int) -> None:
         self.files, self.bytes = self.files + 1, self.bytes + size
         if size > MAX_FILE_BYTES and not name.lower().endswith(".zip"):
-            _refuse(name, f"has {size / 1e6:,.0f} MB, over the {MAX_FILE_BYTES / 1e6:g} MB allowed")
+            _refuse(
+                message(
+                    "{file} has {size:,.0f} MB, over the {limit} MB allowed",
+                    file=name,
+                    size=size / 1e6,
+                    limit=MAX_FILE_BYTES / 1e6,
+                )
+            )
         if self.files > MAX_FILES:
-            _refuse(name, f"takes the submissions past {MAX_FILES:,} files")
+            _refuse(
+                message(
+                    "{file} takes the submissions past {limit:,} files", file=name, limit=MAX_FILES
+                )
+            )
         if self.bytes > MAX_TOTAL_BYTES:
-            _refuse(name, f"takes the submissions past {MAX_TOTAL_BYTES / 1e9:g} GB")
+            _refuse(
+                message(
+                    "{file} takes the submissions past {limit} GB",
+                    file=name,
+                    limit=MAX_TOTAL_BYTES / 1e9,
+                )
+            )
 
     def folder(self, folder: Path, parts: Parts, skip: Path) -> Iterator[Item]:
         entries = sorted(folder.iterdir())
@@ -104,7 +123,13 @@ class _Unpacker:
             yield item
             return
         if depth >= MAX_NESTING:
-            _refuse(item.name, f"is a zip nested more than {MAX_NESTING} deep")
+            _refuse(
+                message(
+                    "{file} is a zip nested more than {limit} deep",
+                    file=item.name,
+                    limit=MAX_NESTING,
+                )
+            )
         try:
             archive = zipfile.ZipFile(item.path)
         except DAMAGE as error:
@@ -163,5 +188,7 @@ def _is_clutter(name: str) -> bool:
     return name.startswith(".") or name in CLUTTER
 
 
-def _refuse(name: str, why: str) -> None:
-    raise ValueError(f"Nothing was graded: {name} {why}. Take it out, or grade the class in parts.")
+def _refuse(why: Message) -> None:
+    raise ValueError(
+        _("Nothing was graded: {why}. Take it out, or grade the class in parts.", why=why)
+    )

@@ -9,6 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from coursekit.messages import _
 from coursekit.running.job import Conditions, Sandbox
 from coursekit.teacher.collect.download import Options, collect
 from coursekit.teacher.grade.copies import find_copies
@@ -20,11 +21,6 @@ from coursekit.teacher.report import publish, tables
 from coursekit.teacher.results import gradebook
 from coursekit.teacher.results.copies import save_copies
 from coursekit.teacher.results.migrations import open_folder
-
-NO_SANDBOX = (
-    "Warning: no sandbox, since {}. Students' code runs with your rights: it can read and change "
-    "your files, the solutions and the grades. `--sandbox require` refuses instead."
-)
 
 
 @dataclass(frozen=True)
@@ -55,11 +51,15 @@ def grade(
 ) -> Summary:
     """`out` remembers the solutions, worksheet, assignment, scale, seed and limits."""
     if student is not None and (names or not student.strip()):
-        raise ValueError("--student takes one student's name, and does not go with --names.")
+        raise ValueError(_("--student takes one student's name, and does not go with --names."))
     if not submissions.exists():
-        raise ValueError(f"There is no {submissions}. Name a zip, a folder or a notebook.")
+        raise ValueError(
+            _("There is no {path}. Name a zip, a folder or a notebook.", path=submissions)
+        )
     if submissions.resolve().is_relative_to(out.resolve()):
-        raise ValueError(f"{submissions} is inside {out}. Give --out a folder of its own.")
+        raise ValueError(
+            _("{path} is inside {out}. Give --out a folder of its own.", path=submissions, out=out)
+        )
     sheet = read_worksheet(worksheet.read_bytes(), worksheet.name) if worksheet else None
     own = solutions and str(solutions.resolve())
     given: dict[str, Any] = {
@@ -99,10 +99,22 @@ def grade(
             grader = Grader(folder, book, catalogue, conditions)
             waiting = grader.outdated(lessons)
             if waiting and pool.obstacle:
-                tqdm.write(NO_SANDBOX.format(pool.obstacle), file=sys.stderr)
+                tqdm.write(_no_sandbox(pool.obstacle), file=sys.stderr)
             grader.grade_all(waiting, pool)
             save_copies(folder, find_copies(folder))
             rows, said = publish(folder, book)
     errors = sum(row.status == "error" for row in rows)
-    lines = [f"grade: ran {len(waiting)} notebook(s).", *collected.lines, *said]
+    lines = [
+        _("grade: ran {count} notebook(s).", count=len(waiting)),
+        *collected.lines,
+        *map(str, said),
+    ]
     return Summary(len(waiting), errors, lines)
+
+
+def _no_sandbox(obstacle: str) -> str:
+    return _(
+        "Warning: no sandbox, since {obstacle}. Students' code runs with your rights: it can read "
+        "and change your files, the solutions and the grades. `--sandbox require` refuses instead.",
+        obstacle=obstacle,
+    )

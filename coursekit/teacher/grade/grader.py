@@ -13,6 +13,7 @@ from nbgrader.api import Gradebook
 from sqlalchemy.exc import OperationalError
 from tqdm import tqdm
 
+from coursekit.messages import _
 from coursekit.notebooks.cells import read_cells
 from coursekit.notebooks.rebuild import rebuild
 from coursekit.running.findings import Findings
@@ -65,7 +66,9 @@ class Grader:
     def grade_all(self, waiting: list[Receipt], pool: Pool) -> None:
         """Only a few notebooks are in memory at once, however large the class."""
         running: dict[Future[Run], tuple[Receipt, Plan]] = {}
-        with tqdm(total=len(waiting), desc="grading", unit="notebook", disable=not waiting) as bar:
+        with tqdm(
+            total=len(waiting), desc=_("grading"), unit=_("notebook"), disable=not waiting
+        ) as bar:
 
             def drain(down_to: int) -> None:
                 while len(running) > down_to:

@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
+from coursekit.messages import _
 from coursekit.running import sandbox
 from coursekit.running.job import Conditions, Job, LessonSetup, Run
 from coursekit.running.machine import Machine
@@ -46,7 +47,7 @@ def cluster_pool(conditions: Conditions, address: str) -> Iterator[Pool]:
     try:
         from distributed import Client
     except ImportError:
-        raise ValueError("--scheduler needs Dask: pip install distributed.") from None
+        raise ValueError(_("--scheduler needs Dask: pip install distributed.")) from None
 
     with Client(address, set_as_default=False) as client:
         client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS)
@@ -71,8 +72,10 @@ def cluster_pool(conditions: Conditions, address: str) -> Iterator[Pool]:
 
 def _accepted(conditions: Conditions, obstacle: str) -> str:
     if conditions.sandbox == "require" and obstacle:
-        raise ValueError(f"Nothing was graded: --sandbox require was given, but {obstacle}.")
-    return "--sandbox off was given" if conditions.sandbox == "off" else obstacle
+        raise ValueError(
+            _("Nothing was graded: --sandbox require was given, but {obstacle}.", obstacle=obstacle)
+        )
+    return _("--sandbox off was given") if conditions.sandbox == "off" else obstacle
 
 
 def _obstacle() -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from coursekit.messages import _
 from coursekit.teacher.lms.names import same_name, words
 from coursekit.teacher.lms.worksheet import Line, Table, Worksheet, check_width, maximum_in
 from coursekit.teacher.results.receipts import Student
@@ -35,7 +36,9 @@ def worksheet(table: Table, top: int) -> Worksheet | None:
             logins = tuple(filter(None, [cell["number"], cell["login"]]))
             lines.append(Line(row, person, person, logins=logins))
         elif cell["id"] and table.columns(row, HEADINGS) != columns:
-            raise ValueError(f"in row {row + 1}, {cell['id']!r} is not an ID such as 123.")
+            raise ValueError(
+                _("in row {row}, {text!r} is not an ID such as 123.", row=row + 1, text=cell["id"])
+            )
     return Worksheet("canvas", table, top, columns, lines, _by_id)
 
 
@@ -66,8 +69,13 @@ def find_assignment(sheet: Worksheet, wanted: str, lessons: Sequence[str] = ()) 
         ]
         if len(named) != 1:
             raise ValueError(
-                f"--assignment {wanted!r} names {len(named)} columns of the gradebook. Give one "
-                f"of: {', '.join(repr(heading[0]) for heading in found.values())}."
+                _(
+                    "--assignment {title!r} names {count} columns of the gradebook. Give one of: "
+                    "{titles}.",
+                    title=wanted,
+                    count=len(named),
+                    titles=[repr(heading[0]) for heading in found.values()],
+                )
             )
         return named[0]
     named = [

@@ -8,6 +8,7 @@ import functools
 import re
 from collections.abc import Sequence
 
+from coursekit.messages import _
 from coursekit.teacher.lms.files import Named
 from coursekit.teacher.lms.names import same_name, share_a_word, words
 from coursekit.teacher.lms.worksheet import Line, Table, Worksheet, check_width, maximum_in
@@ -63,7 +64,11 @@ def _line(table: Table, top: int, row: int, columns: dict[str, int]) -> Line | N
     if not (found := re.fullmatch(r"(?:participant\D*)?(\d+)", cell["id"], re.IGNORECASE)):
         if cell["id"] and cell["name"] and table.columns(row, HEADINGS) != columns:
             raise ValueError(
-                f"in row {row + 1}, {cell['id']!r} is not an identifier such as 'Participant 123'."
+                _(
+                    "in row {row}, {text!r} is not an identifier such as 'Participant 123'.",
+                    row=row + 1,
+                    text=cell["id"],
+                )
             )
         return None  # an empty row, a total, or the headings again
     check_width(table, top, row)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from coursekit.messages import _
 from coursekit.teacher.lms.names import spellings, words
 from coursekit.teacher.results.receipts import Student
 
@@ -145,12 +146,20 @@ def maximum_in(table: Table, row: int, column: int) -> tuple[float, str]:
     text = table.cell(row, column)
     found = re.fullmatch(r"(\d+)(?:([.,])(\d+))?", re.sub(r"[.,\s](?=\d{3}[.,])", "", text))
     if not found or re.fullmatch(r"1[.,]000", text):  # one, or a thousand?
-        raise ValueError(f"row {row + 1} has {text!r} for a maximum grade such as 20.00 or 20,00.")
+        raise ValueError(
+            _(
+                "row {row} has {text!r} for a maximum grade such as 20.00 or 20,00.",
+                row=row + 1,
+                text=text,
+            )
+        )
     return float(f"{found[1]}.{found[3] or 0}"), found[2] or ""
 
 
 def check_width(table: Table, top: int, row: int) -> None:
     """A separator inside a cell that is not quoted would move the grade to another column."""
     if any(map(str.strip, table.rows[row][len(table.rows[top]) :])):
-        cells = f"expected {len(table.rows[top])} cells, and found {len(table.rows[row])}"
-        raise ValueError(f"in row {row + 1}, {cells}.")
+        cells = {"expected": len(table.rows[top]), "found": len(table.rows[row])}
+        raise ValueError(
+            _("in row {row}, expected {expected} cells, and found {found}.", row=row + 1, **cells)
+        )

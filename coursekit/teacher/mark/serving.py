@@ -59,4 +59,4 @@ def _follow(server: subprocess.Popen[bytes], folder: Folder) -> None:
 
 def _refresh(folder: Folder) -> list[str]:
     with open_gradebook(folder) as book:
-        return publish(folder, book)[1]
+        return list(map(str, publish(folder, book)[1]))

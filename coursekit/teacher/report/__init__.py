@@ -1,7 +1,10 @@
 """All that the teacher reads or uploads, rebuilt each time from the gradebook and the records."""
 
+from collections.abc import Iterator
+
 from nbgrader.api import Gradebook
 
+from coursekit.messages import Message, message
 from coursekit.teacher.lms import read_worksheet
 from coursekit.teacher.report import class_report, feedback, tables, totals, uploads
 from coursekit.teacher.report.comparisons import with_comparisons
@@ -10,7 +13,7 @@ from coursekit.teacher.results.copies import saved_copies
 from coursekit.teacher.results.folder import Folder
 
 
-def publish(folder: Folder, book: Gradebook) -> tuple[list[Row], list[str]]:
+def publish(folder: Folder, book: Gradebook) -> tuple[list[Row], list[Message]]:
     """Write every output. Returns the rows of grades.csv, and what to tell the teacher."""
     settings, rows = folder.settings(), totals.in_order(read_rows(folder, book))
     students = list({row.student.key: row.student for row in rows}.values())
@@ -32,24 +35,29 @@ def publish(folder: Folder, book: Gradebook) -> tuple[list[Row], list[str]]:
     pages = feedback.write_feedback(folder, rows, settings.get("scale"))
     uploads.write_feedback_zip(folder, students, pages)
     class_report.write_report(folder, rows, undelivered, copies)
-    lines += [f"upload: {sentence}" for sentence in undelivered]
-    return rows, [*lines, *_about_grades(folder, rows), f"report: {folder.root / 'report.html'}"]
+    lines += [message("upload: {sentence}", sentence=sentence) for sentence in undelivered]
+    report = message("report: {path}", path=folder.root / "report.html")
+    return rows, [*lines, *_about_grades(folder, rows), report]
 
 
-def _about_grades(folder: Folder, rows: list[Row]) -> list[str]:
-    lines = []
+def _about_grades(folder: Folder, rows: list[Row]) -> Iterator[Message]:
     if pending := sum(bool(row.pending) for row in rows):
-        lines.append(
-            f"grades: {pending} submission(s) have written answers to mark, which count as 0 "
-            f'until then. Run: coursekit mark "{folder.root}"'
+        yield message(
+            "grades: {count} submission(s) have written answers to mark, which count as 0 "
+            'until then. Run: coursekit mark "{path}"',
+            count=pending,
+            path=folder.root,
         )
     if failed := [row for row in rows if row.status == "error"]:
-        lines.append(f"grades: {len(failed)} could not be graded. {failed[0].notes[0]}")
+        yield message(
+            "grades: {count} could not be graded. {why}", count=len(failed), why=failed[0].notes[0]
+        )
+    table = {"total": len(rows), "path": folder.root / "grades.csv"}
     if look := sum(row.status != "graded" for row in rows):
-        lines.append(
-            f"grades: {look} of {len(rows)} submissions need a look. See the `notes` column of "
-            f"{folder.root / 'grades.csv'}."
+        yield message(
+            "grades: {count} of {total} submissions need a look. See the `notes` column of {path}.",
+            count=look,
+            **table,
         )
     else:
-        lines.append(f"grades: all {len(rows)} are in {folder.root / 'grades.csv'}.")
-    return lines
+        yield message("grades: all {total} are in {path}.", **table)

@@ -1,7 +1,6 @@
 """grades.csv, grades.xlsx and files.csv. A name that looks like a formula stays text."""
 
 import csv
-import dataclasses
 import io
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -45,7 +44,8 @@ def write_grades(
 
 def write_file_uses(folder: Folder, files: list[FileUse]) -> None:
     headings = ["file", "student", "lesson", "fate"]
-    folder.write(folder.root / "files.csv", _csv([headings, *map(dataclasses.astuple, files)]))
+    lines = [[one.file, one.student, one.lesson, str(one.use)] for one in files]
+    folder.write(folder.root / "files.csv", _csv([headings, *lines]))
 
 
 def _totals(rows: list[Row], scale: float | None, sheet: Worksheet | None) -> list[list[Any]]:

@@ -24,13 +24,19 @@ class Grades:
 
 def write_sheet(
     folder: Folder, sheet: Worksheet | None, students: list[Student], grades: Grades
-) -> list[str]:
+) -> list[Message]:
     """Fill in the teacher's sheet, or else make one for Canvas. Returns what to tell them."""
     on_canvas = [student for student in students if student.lms == "canvas" and student.id]
     if not (filled := sheet or (canvas_gradebook.listing(on_canvas) if on_canvas else None)):
         return []
-    counted = " + ".join(grades.lessons) or "the lessons that each student handed in"
-    lines = [f"worksheet: {SHEETS[filled.lms]} grades {counted}. --lesson changes that."]
+    counted = " + ".join(grades.lessons) or message("the lessons that each student handed in")
+    lines = [
+        message(
+            "worksheet: {file} grades {lessons}. --lesson changes that.",
+            file=SHEETS[filled.lms],
+            lessons=counted,
+        )
+    ]
     if filled.lms == "canvas":
         filled, said = _with_assignment(folder, filled, grades)
         lines.append(said)
@@ -39,7 +45,11 @@ def write_sheet(
             for line in filled.lines
             if filled.is_excused(line) and line.owner.key in grades.totals
         ]:
-            lines.append(f"worksheet: excused in Canvas, and left so: {'; '.join(excused)}.")
+            lines.append(
+                message(
+                    "worksheet: excused in Canvas, and left so: {names}.", names="; ".join(excused)
+                )
+            )
     ours = set(json.loads(folder.comments.read_bytes())) if folder.comments.exists() else set()
     if "comment" in filled.columns:
         ours |= {total.comment for total in grades.totals.values()}
@@ -48,7 +58,7 @@ def write_sheet(
     return lines
 
 
-def _with_assignment(folder: Folder, sheet: Worksheet, grades: Grades) -> tuple[Worksheet, str]:
+def _with_assignment(folder: Folder, sheet: Worksheet, grades: Grades) -> tuple[Worksheet, Message]:
     settings = folder.settings()
     wanted = settings.get("assignment", "")
     column = canvas_gradebook.find_assignment(sheet, wanted, grades.lessons)
@@ -56,12 +66,22 @@ def _with_assignment(folder: Folder, sheet: Worksheet, grades: Grades) -> tuple[
     most = settings.get("scale") or max((t.out_of for t in grades.totals.values()), default=0)
     filled = canvas_gradebook.with_assignment(sheet, column, title, most)
     heading = filled.table.cell(filled.top, filled.columns["grade"])
-    said = f"worksheet: the grades are under {heading!r}, out of {filled.lines[0].maximum:g}."
-    if column is None and canvas_gradebook.assignments(sheet):
-        said += " That is a new column: to fill one of yours, give its title with --assignment."
-    elif column is None:
-        said += " If Canvas has another maximum, give --scale, or its export as --worksheet."
-    return filled, said
+    said = {"heading": heading, "most": filled.lines[0].maximum}
+    if column is not None:
+        return filled, message(
+            "worksheet: the grades are under {heading!r}, out of {most}.", **said
+        )
+    if canvas_gradebook.assignments(sheet):
+        return filled, message(
+            "worksheet: the grades are under {heading!r}, out of {most}. That is a new column: "
+            "to fill one of yours, give its title with --assignment.",
+            **said,
+        )
+    return filled, message(
+        "worksheet: the grades are under {heading!r}, out of {most}. If Canvas has another "
+        "maximum, give --scale, or its export as --worksheet.",
+        **said,
+    )
 
 
 def write_feedback_zip(folder: Folder, students: list[Student], pages: Mapping[str, str]) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import filelock
 
 from coursekit.files import files_in, write_whole
+from coursekit.messages import _
 from coursekit.running.job import from_json, to_json
 from coursekit.teacher.results.receipts import Receipt
 from coursekit.teacher.results.records import Result
@@ -53,8 +54,11 @@ class Folder:
             write_whole(path, content)
         except PermissionError:
             raise PermissionError(
-                f"Cannot replace {path}. If it is open in a spreadsheet, close it and run the "
-                "command again: no grade is lost."
+                _(
+                    "Cannot replace {path}. If it is open in a spreadsheet, close it and run the "
+                    "command again: no grade is lost.",
+                    path=path,
+                )
             ) from None
 
     def settings(self) -> dict[str, Any]:
@@ -112,23 +116,35 @@ def locked_folder(root: Path) -> Iterator[Folder]:
     present = [name for name in OURS if (root / name).exists()]
     if present and not (root / MARKER).exists():
         raise ValueError(
-            f"{root} is not a results folder, and its {present[0]} would be overwritten. "
-            "Give --out a new folder."
+            _(
+                "{path} is not a results folder, and its {file} would be overwritten. "
+                "Give --out a new folder.",
+                path=root,
+                file=present[0],
+            )
         )
     root.mkdir(parents=True, exist_ok=True)
     try:
         lock = filelock.FileLock(root / ".lock").acquire(timeout=0)
     except filelock.Timeout:
         raise ValueError(
-            f"{root} is in use by another `coursekit grade`, `mark` or `formgrader`. "
-            "Let it finish, or stop it, and try again."
+            _(
+                "{path} is in use by another `coursekit grade`, `mark` or `formgrader`. "
+                "Let it finish, or stop it, and try again.",
+                path=root,
+            )
         ) from None
     with lock:
         found = folder.settings().get("format") if (root / MARKER).exists() else FORMAT
         if found not in range(1, FORMAT + 1):
             raise ValueError(
-                f"{root} is in format {found}, and this coursekit reads formats up to {FORMAT}. "
-                "Use the version that wrote it, or give --out a new folder."
+                _(
+                    "{path} is in format {found}, and this coursekit reads formats up to {latest}. "
+                    "Use the version that wrote it, or give --out a new folder.",
+                    path=root,
+                    found=found,
+                    latest=FORMAT,
+                )
             )
         shutil.rmtree(folder.work, ignore_errors=True)
         folder.work.mkdir()

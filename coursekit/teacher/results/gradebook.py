@@ -12,7 +12,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from nbgrader import api, dbutil, utils
 
-from coursekit.messages import Message
+from coursekit.messages import Message, _
 from coursekit.teacher.masters import Master
 from coursekit.teacher.results import answers, rubrics, ticks
 from coursekit.teacher.results.folder import Folder
@@ -47,8 +47,12 @@ def open_gradebook(folder: Folder) -> Iterator[api.Gradebook]:
             yield book
     except sqlalchemy.exc.OperationalError as error:
         raise OSError(
-            f"The gradebook in {folder.root} cannot be written ({error.orig}). If the disk is "
-            "full, make room and run the command again: no grade is lost."
+            _(
+                "The gradebook in {path} cannot be written ({cause}). If the disk is full, make "
+                "room and run the command again: no grade is lost.",
+                path=folder.root,
+                cause=error.orig,
+            )
         ) from None
 
 
@@ -132,12 +136,12 @@ def record(
         notes = answers.follow(book, receipt, fingerprints, grades, comments)
         for name, grade in grades.items():
             if utils.is_grade(cells[name]):
-                grade.auto_score, _ = utils.determine_grade(cells[name])
+                grade.auto_score = utils.determine_grade(cells[name])[0]
             grade.needs_manual_grade = grade.auto_score is None and grade.manual_score is None
         for name, comment in comments.items():
             cell = cells[name]
             blank = cell.metadata.nbgrader.get("checksum") == utils.compute_checksum(cell)
-            comment.auto_comment = "No response." if blank and utils.is_solution(cell) else None
+            comment.auto_comment = _("No response.") if blank and utils.is_solution(cell) else None
         book.db.commit()
     finally:
         book.db.rollback()

@@ -9,6 +9,7 @@ import nbformat
 from nbformat import v4
 
 from coursekit.files import write_whole
+from coursekit.messages import _
 from coursekit.teacher.masters import Catalogue
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -53,13 +54,21 @@ def write_master(root: Path, name: str, notebook: Any, files: dict[str, bytes]) 
     """Into `root/solutions/name/`, which must be new. Returns the notebook's path."""
     if not re.fullmatch(r"[^\W_][\w-]{0,39}", name):
         raise ValueError(
-            f"{name!r} cannot name a lesson. Use up to 40 letters, digits, - and _, as in week-3."
+            _(
+                "{name!r} cannot name a lesson. Use up to 40 letters, digits, - and _, as in "
+                "week-3.",
+                name=name,
+            )
         )
     folder = root / "solutions" / name
     if folder.exists():
-        raise ValueError(f"{folder} exists, and nothing in it is overwritten. Choose another name.")
+        raise ValueError(
+            _("{path} exists, and nothing in it is overwritten. Choose another name.", path=folder)
+        )
     if name in Catalogue().masters:
-        raise ValueError(f"One of the course's lessons is called {name}. Choose another name.")
+        raise ValueError(
+            _("One of the course's lessons is called {name}. Choose another name.", name=name)
+        )
     for file, content in files.items():
         write_whole(folder / file, content)
     write_whole(folder / f"{name}.ipynb", f"{nbformat.writes(notebook)}\n")
