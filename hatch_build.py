@@ -9,6 +9,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 BUNDLED = [
     "solutions",
     "course",
+    "translations",
+    "editions",
     "docs/treeshap.md",
     "docs/student.md",
     "binder",

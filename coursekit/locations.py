@@ -23,6 +23,16 @@ def course_dir() -> Path:
     return project_dir() / "course"
 
 
+def translations_dir(root: Path | None = None) -> Path:
+    """Holds `<code>/<lesson>.po`. Like the masters, these give the answers away."""
+    return (root or project_dir()) / "translations"
+
+
+def edition_dir(code: str, root: Path | None = None) -> Path:
+    """The notebooks of `course/` that have been translated into a language."""
+    return (root or project_dir()) / "editions" / code
+
+
 def cache_dir() -> Path:
     """The user's cache folder, or the one that COURSEKIT_CACHE names. It may not exist yet."""
     return Path(os.environ.get("COURSEKIT_CACHE") or platformdirs.user_cache_path("coursekit"))

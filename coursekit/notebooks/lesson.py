@@ -9,6 +9,7 @@ from typing import Literal
 
 from coursekit.notebooks.cells import Cell
 from coursekit.notebooks.statements import bound, needed, statements
+from coursekit.notebooks.stubs import with_english_stubs
 
 Kind = Literal["answer", "test", "given", "illustration"]
 RECOGNISED = 2  # cell ids or lines that belong to one lesson alone
@@ -87,7 +88,7 @@ class Recogniser:
 
 def _traits(cells: Sequence[Cell]) -> set[str]:
     """What survives in a student's copy: cell ids, names of functions, and long lines."""
-    text = "\n".join(cell.source for cell in cells)
+    text = "\n".join(with_english_stubs(cell.source) for cell in cells)
     lines = {"".join(line.split()) for line in text.splitlines() if "import " not in line}
     return (
         {f"id {name}" for cell in cells for name in (cell.id, cell.grade_id) if len(name) > 1}

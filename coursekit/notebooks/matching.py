@@ -6,6 +6,7 @@ from coursekit.messages import Message, message
 from coursekit.notebooks.cells import Cell, same_text
 from coursekit.notebooks.lesson import LessonCell
 from coursekit.notebooks.statements import bound, statements
+from coursekit.notebooks.stubs import with_english_stubs
 
 
 @dataclass
@@ -54,7 +55,7 @@ def match(lesson: list[LessonCell], cells: list[Cell]) -> Matching:
 
 
 def is_untouched(ours: LessonCell, cell: Cell) -> bool:
-    return same_text(cell.source, ours.released.source)
+    return same_text(with_english_stubs(cell.source), with_english_stubs(ours.released.source))
 
 
 def _claims(lesson: list[LessonCell], cells: list[Cell]) -> dict[LessonCell, list[Cell]]:

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,11 @@ from nbgrader import preprocessors
 from nbgrader.nbgraderformat import ValidationError
 
 from coursekit.files import files_in
+from coursekit.language import ENGLISH
 from coursekit.locations import masters_dir
 from coursekit.notebooks.cells import Cell, cell_from, read_cells
 from coursekit.notebooks.lesson import LessonCell, Recogniser, lesson_cells
+from coursekit.notebooks.translation import translated
 from coursekit.teacher.settings import nbgrader_config
 
 # These steps of a release need a gradebook or a kernel.
@@ -26,10 +28,25 @@ NOT_NEEDED = (preprocessors.SaveCells, preprocessors.InstantiateTests)
 class Master:
     lesson: str
     path: Path
+    language: str = ENGLISH
+    _editions: dict[str, "Master"] = field(default_factory=dict, repr=False)
+
+    def in_language(self, code: str) -> "Master":
+        """With the same cells, ids and points. What has no translation stays as it is."""
+        if code == self.language:
+            return self
+        self._editions.setdefault(self.language, self)
+        return self._editions.setdefault(code, replace(self, language=code))
 
     @functools.cached_property
     def content(self) -> bytes:
-        return self.path.read_bytes()
+        content = self.path.read_bytes()
+        if self.language == ENGLISH:
+            return content
+        notebook = nbformat.reads(content.decode("utf-8-sig"), as_version=4)
+        root = self.path.resolve().parent.parent.parent
+        edition = translated(notebook, self.lesson, self.language, root)
+        return content if edition is notebook else f"{nbformat.writes(edition)}\n".encode()
 
     @functools.cached_property
     def files(self) -> dict[str, bytes]:

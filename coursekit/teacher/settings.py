@@ -11,8 +11,10 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from coursekit.exercises import SECRET
+from coursekit.notebooks.stubs import CODE_STUB, TEXT_STUB, stub_in
+from coursekit.notebooks.translation import declared_language
 
-STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
+STUB = "# {}\nraise NotImplementedError()"
 # JupyterLab's Run All goes on past a failing cell with this tag. A master has it nowhere, so that
 # a failing test stops nbval.
 RUN_PAST = "raises-exception"
@@ -25,10 +27,16 @@ class ClearSolutions(preprocessors.ClearSolutions):
     top level it would stop an untouched notebook from running.
     """
 
+    def preprocess(self, notebook: Any, resources: Any) -> tuple[Any, Any]:
+        code = declared_language(notebook)
+        self.code_stub = {"python": STUB.format(stub_in(code, CODE_STUB))}
+        self.text_stub = stub_in(code, TEXT_STUB)
+        return super().preprocess(notebook, resources)
+
     def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> tuple[Any, Any]:
         cell, resources = super().preprocess_cell(cell, resources, cell_index)
         if cell.cell_type == "code" and _has_placeholder(cell.source):
-            cell.source = cell.source.replace(f"\n{STUB}", "")
+            cell.source = cell.source.replace("\n" + self.code_stub["python"], "")
         if utils.is_grade(cell) and not utils.is_solution(cell) and cell.cell_type == "code":
             tags = cell.metadata.setdefault("tags", [])
             tags += [] if RUN_PAST in tags else [RUN_PAST]
@@ -66,7 +74,6 @@ def nbgrader_config() -> Config:
         CopySecretExercises,
         *Autograde.autograde_preprocessors.default(),
     ]
-    config.ClearSolutions.code_stub = {"python": STUB}
     config.GenerateAssignment.preprocessors = [
         ClearSolutions if step is preprocessors.ClearSolutions else step
         for step in GenerateAssignment.preprocessors.default()
