@@ -61,16 +61,16 @@ class QuizProblem(Exercise):
         return self.unfinished(answer) or self.wrong(*wrong_form(answer, self._drawn.reference))
 
     def asked(self, answer: Any) -> Asked:
-        if not (drawn := self._drawn):
+        if not (own := self._drawn):
             return Asked("")
         return Asked(
             self.identifier,
-            drawn.seed or "",
-            drawn.statement_text(),
-            drawn.solution_text(),
-            self._received(drawn.reference),
+            own.seed or "",
+            own.statement_text(),
+            own.solution_text(),
+            self._received(own.reference),
             self._received(answer),
-            drawn.tolerance,
+            own.tolerance,
         )
 
     def _received(self, answer: Any) -> tuple[float, ...]:
@@ -84,9 +84,9 @@ class QuizProblem(Exercise):
 def my_problem(exercise: str, my_id: Any, quiz: str, question: int, version: int) -> QuizProblem:
     """Show and return this student's own problem."""
     problem = _problem(exercise, my_id, quiz, question, version)
-    if drawn := problem._drawn:
+    if own := problem._drawn:
         whose = _("*These numbers are for `{id}`.*", id=problem.identifier.replace("`", "'"))
-        show_markdown(f"{drawn.statement_text()}\n\n{whose}", {"problem": drawn.seed})
+        show_markdown(f"{own.statement_text()}\n\n{whose}", {"problem": own.seed})
     else:
         show_markdown(str(NO_IDENTIFIER))
     return problem
@@ -105,9 +105,8 @@ def plain_identifier(typed: Any) -> str:
     return "".join(text.casefold().split())[:200].strip(".")
 
 
-def _problem(
-    exercise: str | ByHand, my_id: Any, quiz: str, question: int, version: int
-) -> QuizProblem:
+def drawn(exercise: str | Exercise, my_id: Any, quiz: str, question: int, version: int) -> ByHand:
+    """The problem that this identifier gets, with its answer."""
     kind: ByHand | None = find_by_hand(exercise)
     while kind and kind.version != version:
         kind = kind.previous
@@ -120,7 +119,13 @@ def _problem(
                 id=find_by_hand(exercise).id,
             )
         )
+    seed = f"{quiz} {question} {plain_identifier(my_id)}"
+    return kind.problem(hashlib.sha256(seed.encode()).hexdigest()[:16])
+
+
+def _problem(
+    exercise: str | ByHand, my_id: Any, quiz: str, question: int, version: int
+) -> QuizProblem:
     identifier = plain_identifier(my_id)
-    seed = hashlib.sha256(f"{quiz} {question} {identifier}".encode()).hexdigest()[:16]
-    drawn = kind.problem(seed) if identifier else None
-    return QuizProblem(id=kind.id, identifier=identifier, _drawn=drawn)
+    own = drawn(exercise, identifier, quiz, question, version)
+    return QuizProblem(id=own.id, identifier=identifier, _drawn=own if identifier else None)

@@ -13,10 +13,14 @@ from typing import Any
 import nbformat
 
 from coursekit import exercises
+from coursekit.checking import Exercise, Mistake
 from coursekit.notebooks.lesson import LessonCell, answers_of
+from coursekit.quiz import drawn
 from coursekit.teacher.masters import Catalogue, Master
+from coursekit.teacher.write.quiz import as_python
 
 CHECK = re.compile(r'^check\("([\w.-]+)", (\w+)\)', re.MULTILINE)
+ASKED = re.compile(r'marked\("([\w.-]+)", my_id, quiz="(.+)", question=(\d+), version=(\d+)\)')
 WRITTEN = "A made-up answer, for you to try marking."
 FIRST_ID = 900_001
 # What befalls the first students of each ten; the others hand in a clean notebook.
@@ -45,7 +49,8 @@ def write_class(
                 if mishap == "pdf":
                     archive.writestr(f"{home}/{lesson}.pdf", "%PDF-1.4 (made up)")
                 elif mishap != "absent":
-                    notebook = damaged(made_up_notebook(masters[lesson], rng, skill), mishap)
+                    notebook = made_up_notebook(masters[lesson], rng, skill, FIRST_ID + number)
+                    notebook = damaged(notebook, mishap)
                     archive.writestr(f"{home}/{lesson}.ipynb", nbformat.v4.writes(notebook))
     text = io.StringIO()
     csv.writer(text).writerows(sheet)
@@ -53,7 +58,7 @@ def write_class(
     return archive_path, sheet_path
 
 
-def made_up_notebook(master: Master, rng: random.Random, skill: float) -> Any:
+def made_up_notebook(master: Master, rng: random.Random, skill: float, my_id: int = 1) -> Any:
     """Each exercise is right with probability `skill`. Most of the others get a known mistake."""
     notebook = copy.deepcopy(master.released)
     tests = {answer: test for test, own in answers_of(master.cells).items() for answer in own[-1:]}
@@ -63,6 +68,10 @@ def made_up_notebook(master: Master, rng: random.Random, skill: float) -> Any:
         checked = CHECK.search(tests[ours].released.source) if ours in tests else None
         if not ours.is_code:
             cell.source = WRITTEN
+        elif ours.released.grade_id == "my_id":
+            cell.source = f'my_id = "{my_id}"'
+        elif ours in tests and (asked := ASKED.search(tests[ours].solved.source)):
+            cell.source = _quiz_answer(master, asked, my_id, rng, skill)
         elif rng.random() < skill or not checked:
             cell.source = solution_of(ours)
         elif rng.random() < 0.8:
@@ -87,12 +96,30 @@ def solution_of(answer: LessonCell) -> str:
     return re.sub(r"(?m)^\s*### (BEGIN|END) SOLUTION\n?", "", answer.solved.source)
 
 
+def _exercise(master: Master, exercise_id: str) -> Exercise:
+    return exercises.find(exercises.of_lesson(master.path.parent).get(exercise_id, exercise_id))
+
+
+def _one_of(mistakes: Sequence[Mistake], rng: random.Random) -> int:
+    """A class shares its misconceptions, so the first mistakes of the list come up most."""
+    return rng.choices(range(len(mistakes)), [3.0**-i for i in range(len(mistakes))])[0]
+
+
+def _quiz_answer(
+    master: Master, asked: re.Match[str], my_id: int, rng: random.Random, skill: float
+) -> str:
+    exercise_id, quiz, question, version = asked.groups()
+    problem = drawn(_exercise(master, exercise_id), my_id, quiz, int(question), int(version))
+    answer = problem.reference
+    if problem.mistakes and rng.random() >= skill:
+        answer = problem.as_answer(problem.mistakes[_one_of(problem.mistakes, rng)].answer)
+    return f"answer_{question} = {as_python(answer)}"
+
+
 def _mistake(master: Master, exercise_id: str, name: str, rng: random.Random) -> str:
-    own = exercises.of_lesson(master.path.parent).get(exercise_id)
-    if not (mistakes := (own or exercises.find(exercise_id)).mistakes):
+    if not (mistakes := _exercise(master, exercise_id).mistakes):
         return ""
-    # A class shares its misconceptions, so the first mistakes of the list come up most.
-    (index,) = rng.choices(range(len(mistakes)), [3.0**-i for i in range(len(mistakes))])
+    index = _one_of(mistakes, rng)
     return (
         f"# Made up: this stands for the known mistake {mistakes[index].id!r}.\n"
         "from coursekit.exercises import find\n\n"

@@ -10,7 +10,7 @@ from coursekit.running.findings import Findings, described
 # The course's exercise modules hold the expected results. No lesson sends a student there.
 ANSWER_KEY = re.compile(
     r"^[^#\n]*(coursekit\.exercises\.\w+\b(?!\()|from coursekit\.exercises import (?!find\b)"
-    r"|\bsecret_exercises\b|\bquiz(\.| import .*)marked\b|\._drawn\b).*",
+    r"|\bsecret_exercises\b|\bquiz(\.| import .*)(marked|drawn)\b|\._drawn\b).*",
     re.MULTILINE,
 )
 

@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from coursekit import exercises
 from coursekit.checking import ByHand
 from coursekit.messages import _, counted
-from coursekit.quiz import marked
+from coursekit.quiz import drawn
 from coursekit.teacher.masters import masters_in
 from coursekit.teacher.release.leaks import is_handed_out
 from coursekit.teacher.write.cells import (
@@ -60,18 +60,20 @@ def new_quiz(root: Path, name: str, ids: Sequence[str], points: float = 2) -> Pa
 
 def _question(kind: ByHand, quiz: str, n: int, points: float) -> list[Any]:
     arguments = f'"{kind.id}", my_id, quiz="{quiz}", question={n}, version={kind.version}'
-    drawn = marked(kind, MASTERS_ID, quiz, n, kind.version)._drawn
-    assert drawn
     title = counted(
         "Question {number} ({n} point)", "Question {number} ({n} points)", points, number=n
     )
-    value = pprint.pformat(_plain(drawn.reference), sort_dicts=False)
+    value = as_python(drawn(kind, MASTERS_ID, quiz, n, kind.version).reference)
     return [
         new_markdown_cell(f"## {title}"),
         new_code_cell(f"problem_{n} = my_problem({arguments})"),
         answer_cell(f"question_{n}", ANSWER.format(name=f"answer_{n}", value=value)),
         check_cell(f"question_{n}", TEST.format(n=n, arguments=arguments), points),
     ]
+
+
+def as_python(answer: Any) -> str:
+    return pprint.pformat(_plain(answer), sort_dicts=False)
 
 
 def _plain(answer: Any) -> Any:
