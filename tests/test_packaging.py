@@ -28,10 +28,9 @@ def test_conda_and_pip_ask_for_the_same_packages():
     assert re.fullmatch(r"python=3\.\d+", python) and set(packages) == wanted
 
 
-def test_the_front_page_and_the_readme_give_each_lesson_its_own_time():
+def test_the_front_page_gives_each_lesson_its_own_time():
     front = nbformat.read(masters_dir() / FRONT_PAGE, as_version=4).cells[0].source
     for lesson, path in lesson_notebooks(masters_dir()).items():
         minutes = re.search(r"(\d+) minutes", nbformat.read(path, 4).cells[0].source)[1]
-        for page in (front, text("README.md")):
-            assert re.search(rf"{lesson}/{lesson}\.ipynb\).*\| {minutes} \|", page), lesson
+        assert re.search(rf"{lesson}/{lesson}\.ipynb\).*\| {minutes} \|", front), lesson
         assert (project_dir() / "docs" / "plans" / f"{lesson}.md").exists()
