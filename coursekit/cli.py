@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from coursekit.language import VARIABLE, set_language
 from coursekit.locations import cache_dir, masters_dir
 
 PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -21,11 +22,23 @@ app = typer.Typer(
 )
 
 
+def _use_language(code: str | None) -> None:
+    if code:
+        set_language(code)
+
+
+Language = Annotated[
+    str | None,
+    typer.Option(envvar=VARIABLE, callback=_use_language, help="A language, such as fr."),
+]
+
+
 @app.command(context_settings=PASSES_OPTIONS_ON)
 def start(
     context: typer.Context,
     folder: Annotated[str, typer.Argument(help="Where your copy lives.")] = "workspace",
     lab: Annotated[bool, typer.Option(help="Open JupyterLab on it.")] = True,
+    lang: Language = None,
 ) -> None:
     """Copy the course to a folder, never over your work, and open JupyterLab on it.
 
@@ -44,6 +57,7 @@ def start(
 @app.command()
 def progress(
     where: Annotated[Path, typer.Argument(help="A folder, or one notebook.")] = Path("workspace"),
+    lang: Language = None,
 ) -> None:
     """Run your saved notebooks from the top, and count the checks that pass."""
     from coursekit.student.progress import progress
@@ -85,6 +99,7 @@ def quiz(
     ],
     more: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
     points: Annotated[float, typer.Option(min=0.25, help="For each question.")] = 2,
+    lang: Language = None,
 ) -> None:
     """Write a master in solutions/NAME whose numbers differ for each student."""
     from coursekit.teacher.write.quiz import new_quiz
@@ -131,6 +146,7 @@ def _warn(masters: Iterable[Any]) -> None:
 def export(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
     solutions: Annotated[Path | None, typer.Option(help="Your own masters.")] = None,
+    lang: Language = None,
 ) -> None:
     """Write a Binder-ready repository for students, without the masters."""
     from coursekit.teacher.masters import masters_in, own_solutions
@@ -194,6 +210,7 @@ def grade(
         int | None, typer.Option(min=1, help="Notebooks run at once.", show_default="all cores")
     ] = None,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+    lang: Language = None,
 ) -> None:
     """Grade a class: grades, feedback pages and a report. Run it again after any change."""
     from coursekit.teacher.grade import grade
@@ -224,6 +241,7 @@ def grade(
 def mark(
     context: typer.Context,
     results: Annotated[Path, typer.Argument(help="The --out folder of `coursekit grade`.")],
+    lang: Language = None,
 ) -> None:
     """Mark the written answers in the browser, one question at a time, against the rubric.
 
@@ -238,6 +256,7 @@ def mark(
 def formgrader(
     context: typer.Context,
     results: Annotated[Path, typer.Argument(help="The --out folder of `coursekit grade`.")],
+    lang: Language = None,
 ) -> None:
     """Open nbgrader's formgrader, which shows whole notebooks. Every output follows as you mark.
 
