@@ -14,21 +14,21 @@ from babel.messages import Catalog, pofile
 class Catalogue:
     def __init__(self, folder: Path) -> None:
         self.code = folder.name
-        self._forms: dict[str, tuple[str, ...]] = {}
+        self._forms: dict[tuple[str, ...], tuple[str, ...]] = {}
         for path in sorted(folder.glob("*.po")):
             entries = read(path)
             self._form_of = gettext.c2py(entries.plural_expr)
             for entry in entries:
                 forms = as_forms(entry.string)
                 if entry.id and all(forms) and not entry.fuzzy:
-                    self._forms[as_forms(entry.id)[0]] = forms
+                    self._forms[as_forms(entry.id)] = forms
 
     @functools.cached_property
     def locale(self) -> Locale:
         return Locale.parse(self.code)
 
-    def translation(self, template: str, n: float = 1) -> str | None:
-        forms = self._forms.get(template)
+    def translation(self, template: str, plural: str = "", n: float = 1) -> str | None:
+        forms = self._forms.get((template, plural) if plural else (template,))
         if forms is None or len(forms) == 1:
             return forms[0] if forms else None
         # gettext counts in whole numbers: a fraction takes the form of one that is like it.

@@ -38,7 +38,7 @@ class Message:
         n: Any = self.arguments["n"] if self.plural else 1
         template = self.template if n == 1 else self.plural
         catalogue = _catalogue()
-        translated = catalogue.translation(self.template, n) if catalogue else None
+        translated = catalogue.translation(self.template, self.plural, n) if catalogue else None
         if not self.arguments:
             return translated or template
         if catalogue and (translated or LONE_FIELD.fullmatch(template)):
