@@ -14,6 +14,7 @@ import nbformat
 
 from coursekit import exercises
 from coursekit.checking import Exercise, Mistake
+from coursekit.language import current_language
 from coursekit.notebooks.lesson import LessonCell, answers_of
 from coursekit.quiz import drawn
 from coursekit.teacher.masters import Catalogue, Master
@@ -49,7 +50,8 @@ def write_class(
                 if mishap == "pdf":
                     archive.writestr(f"{home}/{lesson}.pdf", "%PDF-1.4 (made up)")
                 elif mishap != "absent":
-                    notebook = made_up_notebook(masters[lesson], rng, skill, FIRST_ID + number)
+                    master = masters[lesson].in_language(current_language())
+                    notebook = made_up_notebook(master, rng, skill, FIRST_ID + number)
                     notebook = damaged(notebook, mishap)
                     archive.writestr(f"{home}/{lesson}.ipynb", nbformat.v4.writes(notebook))
     text = io.StringIO()

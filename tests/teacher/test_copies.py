@@ -10,7 +10,7 @@ from coursekit.locations import masters_dir, project_dir
 from coursekit.teacher.demo import WRITTEN
 from coursekit.teacher.grade import grade
 from coursekit.teacher.grade.copies import find_copies, matches
-from coursekit.teacher.masters import Master, masters_in
+from coursekit.teacher.masters import masters_in
 from coursekit.teacher.results.copies import save_copies, saved_copies
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.written import written_questions
@@ -121,7 +121,9 @@ def test_a_graded_class(tmp_path, out):
     grade(zipped(tmp_path / "class.zip", files), out, **given)
     folder, before = Folder(out), (out / "gradebook.db").read_bytes()
     assert [copy.student.name for copy in find_copies(folder)] == ["Ann", "Bob", "Cy"]
-    copies = find_copies(folder, [Master("essay", tmp_path / "french" / "essay" / "essay.ipynb")])
+    french = (tmp_path / "french" / "essay" / "essay.ipynb").read_bytes()
+    save(french, out / "records" / "editions" / "fr" / "essay.ipynb")
+    copies = find_copies(folder)
     assert [(c.student.name, c.classmate and c.classmate.name, c.other_text) for c in copies] == [
         ("Ann", None, ADVICE["model"]),
         ("Bob", "Cy", own),

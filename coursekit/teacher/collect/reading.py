@@ -6,10 +6,12 @@ from coursekit.locations import FRONT_PAGE
 from coursekit.messages import Message, message
 from coursekit.notebooks.cells import UnreadableNotebook, read_cells
 from coursekit.notebooks.matching import is_untouched, match
+from coursekit.notebooks.stubs import TEXT_STUB, with_english_stubs
 from coursekit.teacher.collect.owners import Owned
 from coursekit.teacher.masters import Catalogue
+from coursekit.teacher.results.editions import edition_for
 
-STUBS = ("raise NotImplementedError", "YOUR ANSWER HERE")
+STUBS = ("raise NotImplementedError", TEXT_STUB)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +85,10 @@ def _read(owned: Owned, catalogue: Catalogue) -> Reading:
             "{file} matches no lesson (a teacher's own lesson needs --solutions)", file=file
         )
         return Reading(owned, "", why)
-    found = match(catalogue.masters[lesson].cells, cells).found.items()
+    found = match(edition_for(catalogue.masters[lesson], cells).cells, cells).found.items()
     answers = [
         cell for ours, cell in found if ours.kind == "answer" and not is_untouched(ours, cell)
     ]
-    is_blank = all(any(stub in cell.source for stub in STUBS) for cell in answers)
+    sources = [with_english_stubs(cell.source) for cell in answers]
+    is_blank = all(any(stub in source for stub in STUBS) for source in sources)
     return Reading(owned, lesson, answers=len(answers), is_blank=is_blank)

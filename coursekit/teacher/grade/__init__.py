@@ -49,7 +49,7 @@ def grade(
     assignment: str | None = None,
     replace: bool = False,
 ) -> Summary:
-    """`out` remembers the solutions, worksheet, assignment, scale, seed and limits."""
+    """`out` remembers the solutions, worksheet, assignment, scale, seed, limits and language."""
     if student is not None and (names or not student.strip()):
         raise ValueError(_("--student takes one student's name, and does not go with --names."))
     if not submissions.exists():
@@ -103,13 +103,9 @@ def grade(
             grader.grade_all(waiting, pool)
             save_copies(folder, find_copies(folder))
             rows, said = publish(folder, book)
-    errors = sum(row.status == "error" for row in rows)
-    lines = [
-        _("grade: ran {count} notebook(s).", count=len(waiting)),
-        *collected.lines,
-        *map(str, said),
-    ]
-    return Summary(len(waiting), errors, lines)
+        ran = _("grade: ran {count} notebook(s).", count=len(waiting))
+        errors = sum(row.status == "error" for row in rows)
+        return Summary(len(waiting), errors, [ran, *collected.lines, *map(str, said)])
 
 
 def _no_sandbox(obstacle: str) -> str:

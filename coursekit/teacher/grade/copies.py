@@ -14,8 +14,8 @@ import numpy as np
 from scipy import sparse
 
 from coursekit.teacher.lms import read_worksheet
-from coursekit.teacher.masters import Master, masters_in
 from coursekit.teacher.results.copies import Copy
+from coursekit.teacher.results.editions import Editions
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.written import written_answers, written_questions
 
@@ -71,14 +71,12 @@ class Prose:
         return shared / min(self.length, other.length) if shared >= MIN_SHARED else 0
 
 
-def find_copies(folder: Folder, editions: Sequence[Master] = ()) -> list[Copy]:
-    """The copies in a graded class: one at most for each answer, the most alike first.
-
-    `editions` are other versions of the masters, such as translations, under the same lesson names.
-    """
+def find_copies(folder: Folder) -> list[Copy]:
+    """The copies in a graded class: one at most for each answer, the most alike first."""
     answers, groups, copies = written_answers(folder), _groups(folder), []
-    for lesson, master in masters_in(folder.root / "source").items():
-        versions = [master, *(edition for edition in editions if edition.lesson == lesson)]
+    editions = Editions(folder)
+    for lesson in editions.masters:
+        versions = editions.versions(lesson)
         questions = [question for one in versions for question in written_questions(one)]
         handed_out = "\n\n".join(cell.released.source for one in versions for cell in one.cells)
         for name in dict.fromkeys(q.id for q in questions if not q.cell.is_code):

@@ -13,6 +13,7 @@ from nbgrader.api import Gradebook
 from sqlalchemy.exc import OperationalError
 from tqdm import tqdm
 
+from coursekit.language import ENGLISH
 from coursekit.messages import _
 from coursekit.notebooks.cells import read_cells
 from coursekit.notebooks.rebuild import rebuild
@@ -22,8 +23,9 @@ from coursekit.running.plan import Plan, lesson_setup, plan
 from coursekit.teacher.grade import remarks
 from coursekit.teacher.grade.autograded import autograded_notebook, questions
 from coursekit.teacher.grade.pool import Pool
-from coursekit.teacher.masters import Catalogue
+from coursekit.teacher.masters import Catalogue, Master
 from coursekit.teacher.results import gradebook
+from coursekit.teacher.results.editions import edition_for, keep_editions
 from coursekit.teacher.results.fingerprints import fingerprints
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.receipts import Receipt
@@ -38,7 +40,7 @@ class Grader:
     book: Gradebook
     catalogue: Catalogue
     conditions: Conditions
-    setups: dict[str, LessonSetup] = dataclasses.field(default_factory=dict)
+    setups: dict[Master, LessonSetup] = dataclasses.field(default_factory=dict)
 
     def outdated(self, only: Sequence[str]) -> list[Receipt]:
         """What needs a run. Its old result is forgotten now, so that none can outlive a kill."""
@@ -55,17 +57,13 @@ class Grader:
                 for receipt in stale:
                     self.folder.forget_result(receipt)
                 gradebook.register(self.book, master)
-                source = self.folder.root / "source" / lesson / f"{lesson}.ipynb"
-                self.folder.write(source, master.content)
-                self.setups[lesson] = lesson_setup(
-                    lesson, master.cells, master.files, is_solved=True
-                )
+                keep_editions(self.folder, master)
             waiting += stale
         return waiting
 
     def grade_all(self, waiting: list[Receipt], pool: Pool) -> None:
         """Only a few notebooks are in memory at once, however large the class."""
-        running: dict[Future[Run], tuple[Receipt, Plan]] = {}
+        running: dict[Future[Run], tuple[Receipt, Master, Plan]] = {}
         with tqdm(
             total=len(waiting), desc=_("grading"), unit=_("notebook"), disable=not waiting
         ) as bar:
@@ -74,37 +72,43 @@ class Grader:
                 while len(running) > down_to:
                     # On Windows, a wait without a timeout does not notice Ctrl-C.
                     for future in wait(running, 0.5, FIRST_COMPLETED).done:
-                        receipt, planned = running.pop(future)
+                        receipt, master, planned = running.pop(future)
                         with self._failure_is_ours(receipt):
-                            self._record(receipt, Findings(planned, future.result()))
+                            self._record(receipt, master, Findings(planned, future.result()))
                         bar.update()
 
             for receipt in _taking_turns(waiting):
                 drain(2 * pool.size)
                 with self._failure_is_ours(receipt):
-                    master = self.catalogue.masters[receipt.lesson]
                     files = self.folder.submitted_files(receipt)
                     cells = read_cells(files.pop(f"{receipt.lesson}.ipynb"))
+                    master = edition_for(self.catalogue.masters[receipt.lesson], cells)
                     planned = plan(rebuild(master.cells, cells), files)
-                    running[pool.submit(self.setups[receipt.lesson], planned.job)] = (
-                        receipt,
-                        planned,
-                    )
+                    future = pool.submit(self._setup(master), planned.job)
+                    running[future] = receipt, master, planned
             drain(0)
 
-    def _record(self, receipt: Receipt, findings: Findings) -> None:
+    def _setup(self, master: Master) -> LessonSetup:
+        """A translation has its own, so that it is run before anybody is graded on it."""
+        if master not in self.setups:
+            name = master.lesson + ("" if master.language == ENGLISH else f"-{master.language}")
+            self.setups[master] = lesson_setup(name, master.cells, master.files, is_solved=True)
+        return self.setups[master]
+
+    def _record(self, receipt: Receipt, master: Master, findings: Findings) -> None:
         """The result is saved last: until then, the next run does all this again."""
-        notebook = autograded_notebook(self.catalogue.masters[receipt.lesson], findings)
+        notebook = autograded_notebook(master, findings)
         answers, flags = fingerprints(findings.plan.rebuilt), remarks.flags(findings)
         set_aside = gradebook.record(self.book, receipt, notebook, answers, bool(flags))
         self.folder.write(self.folder.notebook("autograded", receipt), nbformat.v4.writes(notebook))
         result = Result(
             receipt.digest,
-            self._fingerprint(receipt),
+            self._fingerprint(master),
             sandboxed=findings.run.sandboxed,
             questions=questions(findings),
             notes=remarks.notes(findings) + set_aside,
             flags=flags,
+            language=master.language,
         )
         self.folder.save_result(receipt, result)
 
@@ -122,14 +126,14 @@ class Grader:
             self.folder.save_result(receipt, Result(receipt.digest, "", error=cause))
 
     def _is_current(self, receipt: Receipt) -> bool:
-        result = self.folder.result(receipt)
-        if not result or result.fingerprint != self._fingerprint(receipt):
+        if not (result := self.folder.result(receipt)):
             return False
-        return result.sandboxed or self.conditions.sandbox != "require"
+        master = self.catalogue.masters[receipt.lesson].in_language(result.language)
+        is_confined = result.sandboxed or self.conditions.sandbox != "require"
+        return is_confined and result.fingerprint == self._fingerprint(master)
 
-    def _fingerprint(self, receipt: Receipt) -> str:
+    def _fingerprint(self, master: Master) -> str:
         limits = (self.conditions.seed, float(self.conditions.timeout), self.conditions.memory)
-        master = self.catalogue.masters[receipt.lesson]
         return hashlib.sha256(repr((master.digest, package_digest(), limits)).encode()).hexdigest()
 
 

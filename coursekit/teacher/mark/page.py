@@ -8,17 +8,13 @@ from markupsafe import Markup
 from coursekit.messages import _
 from coursekit.teacher.mark.questions import Question
 from coursekit.teacher.report.markdown import STYLE
+from coursekit.templates import environment
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-)
+_TEMPLATES = environment(jinja2.FileSystemLoader(Path(__file__).parent))
 
 
 def render(questions: list[Question], xsrf: str) -> str:
     return _TEMPLATES.get_template("page.html").render(
-        _=_,
         questions=questions,
         markdown_style=Markup(STYLE),
         given={"xsrf": xsrf, "sentences": _sentences()},

@@ -2,18 +2,19 @@
 
 import functools
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nbgrader import api
 
+from coursekit.language import current_language
 from coursekit.messages import _, counted
 from coursekit.teacher.mark import changes, work
 from coursekit.teacher.mark.similar import similar_together
-from coursekit.teacher.masters import Master, masters_in
 from coursekit.teacher.report.markdown import as_html
 from coursekit.teacher.results import gradebook, ticks
 from coursekit.teacher.results.copies import Copy, saved_copies
+from coursekit.teacher.results.editions import Editions, Wordings
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.written import (
     WrittenAnswer,
@@ -34,15 +35,16 @@ class Answer:
 
 @dataclass(frozen=True)
 class Question:
-    master: Master
-    written: WrittenQuestion
+    lesson: str
+    written: WrittenQuestion  # in the teacher's language, like the wordings
+    wordings: Wordings
     cell: Any  # its row in the gradebook
     answers: dict[str, Answer]  # by an id that names nobody, and that changes with the answer
     blank: int  # answers, which need no marking
 
     @property
     def id(self) -> str:
-        return f"{self.master.lesson}/{self.written.id}"
+        return f"{self.lesson}/{self.written.id}"
 
     def answer(self, name: str) -> Answer:
         if name not in self.answers:
@@ -58,13 +60,13 @@ class Marking:
     def __init__(self, folder: Folder, book: api.Gradebook) -> None:
         self.folder, self.book, self.copies = folder, book, saved_copies(folder)
         self.questions: dict[str, Question] = {}
-        answers = written_answers(folder)
-        for lesson, master in masters_in(folder.root / "source").items():
+        self.editions, answers, code = Editions(folder), written_answers(folder), current_language()
+        for lesson, master in self.editions.masters.items():
             gradebook.take_rubrics(book, master)  # an older coursekit may have graded the class
             cells = gradebook.question_cells(book, lesson)
             grades = gradebook.row_ids(book, lesson, api.Grade)
             comments = gradebook.row_ids(book, lesson, api.Comment)
-            for written in written_questions(master):
+            for written in written_questions(self.editions.master(lesson, code)):
                 everyone, own = answers.get((lesson, written.id), []), {}
                 for answer in everyone:
                     key = answer.receipt.student.key, written.id
@@ -72,7 +74,8 @@ class Marking:
                         own[_id_of(answer)] = Answer(answer, grades[key], comments[key])
                 if own:
                     blank = sum(answer.is_blank for answer in everyone)
-                    question = Question(master, written, cells[written.id], own, blank)
+                    wordings = self.editions.wordings(lesson, code, written.id)
+                    question = Question(lesson, written, wordings, cells[written.id], own, blank)
                     self.questions[question.id] = question
         book.db.commit()
 
@@ -82,7 +85,7 @@ class Marking:
         copies = {
             (copy.student.key, copy.text): _copy(copy)
             for copy in self.copies
-            if (copy.lesson, copy.question) == (question.master.lesson, written.id)
+            if (copy.lesson, copy.question) == (question.lesson, written.id)
         }
         order = similar_together({name: answer.written.text for name, answer in answers.items()})
         advice = written.read_rubric().advice
@@ -113,11 +116,10 @@ class Marking:
         comments = query(api.Comment.id, api.Comment.manual_comment).join(api.Comment.cell)
         given = dict(scores.all()) | ticks.of_question(self.book, question.cell)
         said = dict(comments.filter(api.BaseCell.name == question.written.id).all())
+        items = [_reworded(item, question.wordings) for item in rubric.items.values()]
         return {
             "outOf": rubric.out_of,
-            "items": [
-                vars(item) | {"html": str(_item_html(item.text))} for item in rubric.items.values()
-            ],
+            "items": [vars(item) | {"html": str(_item_html(item.text))} for item in items],
             "marks": {
                 name: {"score": given[answer.grade_id], "comment": said[answer.comment_id] or ""}
                 for name, answer in question.answers.items()
@@ -125,18 +127,25 @@ class Marking:
         }
 
     def work(self, question: Question, answer: str) -> dict[str, Any]:
-        receipt = question.answer(answer).written.receipt
-        return vars(work.own_work(self.folder, receipt, question.master, question.written))
+        own = question.answer(answer).written
+        master = self.editions.master(question.lesson, own.language)
+        return vars(work.own_work(self.folder, own.receipt, master, question.written.id))
 
     def change(self, question: Question, change: changes.Change) -> str:
         """Returns what the teacher should know, if anything. The caller commits."""
         if isinstance(change, changes.SetItem):
-            changes.set_item(self.book, question.cell, change)
+            stored = {shown: text for text, shown in question.wordings.items()}
+            before, after = (_reworded(one, stored) for one in (change.before, change.after))
+            changes.set_item(self.book, question.cell, changes.SetItem(change.item, before, after))
             return ""
         answer, db = question.answer(change.answer), self.book.db
         if isinstance(change, changes.SetScore):
             return changes.set_score(self.book, db.get(api.Grade, answer.grade_id), change)
         return changes.set_comment(db.get(api.Comment, answer.comment_id), change)
+
+
+def _reworded(item: Any, wordings: Wordings) -> Any:
+    return item and replace(item, text=wordings.get(item.text, item.text))
 
 
 def _id_of(answer: WrittenAnswer) -> str:

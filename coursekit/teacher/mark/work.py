@@ -21,7 +21,7 @@ from coursekit.teacher.masters import Master
 from coursekit.teacher.report.markdown import as_html
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.receipts import Receipt
-from coursekit.teacher.results.written import SECTION, WrittenQuestion
+from coursekit.teacher.results.written import SECTION
 
 MAX_TEXT = 5_000  # characters of one printed output
 MAX_SHOWN = 10_000_000  # characters of pictures and HTML for one answer
@@ -43,14 +43,14 @@ class Work:
     sections: list[Section]  # the nearest first
 
 
-def own_work(folder: Folder, receipt: Receipt, master: Master, question: WrittenQuestion) -> Work:
+def own_work(folder: Folder, receipt: Receipt, master: Master, question: str) -> Work:
     content = folder.notebook("submitted", receipt).read_bytes()
     theirs = read_cells(content)
     saved = dict(zip(theirs, json.loads(content)["cells"], strict=True))
     graded = json.loads(folder.notebook("autograded", receipt).read_bytes())["cells"]
     ran = {"".join(cell["source"]): cell.get("outputs") or [] for cell in graded}
     cells = rebuild(master.cells, theirs).cells
-    place = [cell.ours for cell in cells].index(question.cell)
+    place = [cell.grade_id for cell in cells].index(question)
 
     def outputs(cell: RebuiltCell) -> list[Any]:
         own = saved[cell.theirs].get("outputs") if cell.theirs in saved else None

@@ -2,9 +2,10 @@
 
 import itertools
 
+from coursekit.language import in_language
 from coursekit.messages import Message, message
 from coursekit.teacher.report.pages import render
-from coursekit.teacher.report.rows import Answer, Row
+from coursekit.teacher.report.rows import Answer, Row, student_language
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.receipts import Student, slug
 
@@ -20,7 +21,8 @@ def write_feedback(folder: Folder, rows: list[Row], scale: float | None) -> dict
     for key, group in itertools.groupby(rows, key=lambda row: row.student.key):
         own = list(group)
         student = own[0].student
-        pages[key] = render("feedback.html", student=student, rows=own, scale=scale, told=told)
+        with in_language(student_language(own)):
+            pages[key] = render("feedback.html", student=student, rows=own, scale=scale, told=told)
         paths.add(path := folder.root / "feedback" / page_name(student))
         folder.write(path, pages[key])
     for stale in set(folder.root.glob("feedback/*.html")) - paths:

@@ -2,14 +2,17 @@
 
 import html
 import re
+from collections.abc import Callable
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from coursekit.checking import card
-from coursekit.messages import Message, _, counted
+from coursekit.language import in_language
+from coursekit.messages import Message
 from coursekit.teacher.report import markdown
+from coursekit.templates import environment
 
 
 def _prose(sentence: Message | str) -> Markup:
@@ -17,14 +20,14 @@ def _prose(sentence: Message | str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(str(sentence))))
 
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.globals.update(_=_, counted=counted, markdown_style=Markup(markdown.STYLE))
+def _written_in(code: str, caller: Callable[[], Markup]) -> Markup:
+    """For a template's `call` block, whose language may not be that of the page."""
+    with in_language(code):
+        return Markup('<div lang="{}">{}</div>').format(code, caller())
+
+
+_TEMPLATES = environment(jinja2.PackageLoader(__package__), trim_blocks=True, lstrip_blocks=True)
+_TEMPLATES.globals.update(written_in=_written_in, markdown_style=Markup(markdown.STYLE))
 _TEMPLATES.filters.update(
     card=lambda verdict: Markup(card.as_html(verdict)),
     markdown=markdown.as_html,

@@ -1,5 +1,6 @@
 """One row for each student and lesson: the gradebook's points beside the folder's records."""
 
+import functools
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -11,9 +12,11 @@ from nbgrader import utils
 from nbgrader.api import Gradebook
 
 from coursekit.checking.verdict import Verdict
+from coursekit.language import current_language
 from coursekit.messages import Message, message
 from coursekit.notebooks.cells import cell_from
 from coursekit.teacher.results import gradebook
+from coursekit.teacher.results.editions import Editions, Wordings
 from coursekit.teacher.results.folder import Folder
 from coursekit.teacher.results.gradebook import Mark, RubricItem
 from coursekit.teacher.results.receipts import Receipt, Student
@@ -65,6 +68,7 @@ class Row:
     flags: list[Message] = field(default_factory=list)  # for the teacher's eyes only
     sandboxed: bool | None = None
     file_notes: list[Message] = field(default_factory=list)  # the notes that the student may read
+    language: str = ""  # the notebook's, once it has been graded
 
     @property
     def has_score(self) -> bool:
@@ -88,6 +92,7 @@ class Row:
 
 def read_rows(folder: Folder, book: Gradebook) -> list[Row]:
     receipts, rows = folder.receipts(), []
+    wordings = functools.cache(Editions(folder).wordings)
     for lesson in {receipt.lesson for receipt in receipts}:
         marks, comments = gradebook.marks(book, lesson), gradebook.comments(book, lesson)
         most, rubrics = max_score(book, lesson), gradebook.rubric_items(book, lesson)
@@ -95,15 +100,27 @@ def read_rows(folder: Folder, book: Gradebook) -> list[Row]:
             key, result = receipt.student.key, folder.result(receipt)
             row = _row(receipt, result, most, marks.get(key, {}), comments.get(key, {}))
             answers = _with_cells(row.answers, folder.notebook("autograded", receipt))
-            items = rubrics.get(key, {})
+            items = {
+                question: _reworded(own, wordings(lesson, row.language, question))
+                for question, own in rubrics.get(key, {}).items()
+            }
             answers = [replace(one, rubric=items.get(one.question.id, ())) for one in answers]
             rows.append(replace(row, answers=answers, file_notes=receipt.notes))
     return rows
 
 
+def student_language(own: Sequence[Row]) -> str:
+    """That of their last notebook, or else the teacher's."""
+    return next((row.language for row in reversed(own) if row.language), current_language())
+
+
 def max_score(book: Gradebook, lesson: str) -> float | None:
     points = gradebook.points_by_question(book, lesson)
     return sum(points.values()) if points else None
+
+
+def _reworded(items: list[RubricItem], wordings: Wordings) -> list[RubricItem]:
+    return [replace(item, text=wordings.get(item.text, item.text)) for item in items]
 
 
 def _row(
@@ -126,7 +143,8 @@ def _row(
     ]
     status: Status = "flagged" if result.flags else "graded"
     notes = receipt.notes + result.notes
-    return Row(student, lesson, status, notes, most, answers, result.flags, result.sandboxed)
+    row = Row(student, lesson, status, notes, most, answers, result.flags, result.sandboxed)
+    return replace(row, language=result.language)
 
 
 def _with_cells(answers: list[Answer], notebook: Path) -> list[Answer]:

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 
 from nbgrader.api import Gradebook
 
+from coursekit.language import in_language
 from coursekit.messages import _, message
 from coursekit.teacher.lms.worksheet import Total
-from coursekit.teacher.report.rows import Row, max_score
+from coursekit.teacher.report.rows import Row, max_score, student_language
 from coursekit.teacher.results.receipts import Student
 
 
@@ -59,7 +60,8 @@ def totals(rows: list[Row], expected: list[str]) -> dict[str, Total]:
         most = sum(row.max_score or 0 for row in own)
         handed = [row for row in own if row.status != "missing"]
         if most and handed and all(row.has_score for row in handed):
-            comment = " ".join(map(_sentence, own))
+            with in_language(student_language(own)):
+                comment = " ".join(map(_sentence, own))
             found[key] = Total(sum(row.score for row in own) / most, comment, most)
     return found
 

@@ -6,10 +6,12 @@ A step can be cut short and run again: the folder's format changes only once it 
 import contextlib
 import dataclasses
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from coursekit.language import ENGLISH, VARIABLE, current_language, in_language
 from coursekit.notebooks.cells import read_cells
 from coursekit.notebooks.rebuild import rebuild
 from coursekit.teacher.lms import canvas, files
@@ -23,11 +25,15 @@ from coursekit.teacher.results.receipts import Student
 
 @contextlib.contextmanager
 def open_folder(root: Path) -> Iterator[Folder]:
+    """It keeps the language that the teacher last asked for, which holds while it is open."""
     with locked_folder(root) as folder:
         while (found := folder.settings()["format"]) in STEPS:
             STEPS[found](folder)
             folder.remember(format=found + 1)
-        yield folder
+        if os.environ.get(VARIABLE):
+            folder.remember(language=current_language())
+        with in_language(folder.settings().get("language", ENGLISH)):
+            yield folder
 
 
 def _from_1(folder: Folder) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from coursekit.language import ENGLISH
 from coursekit.messages import Message
 from coursekit.quiz import Asked
 from coursekit.running.findings import Diagnosis
@@ -28,3 +29,4 @@ class Result:
     questions: list[Question] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)  # for the teacher alone, like the flags
     flags: list[Message] = field(default_factory=list)
+    language: str = ENGLISH  # the notebook's, and so its feedback's

@@ -36,6 +36,7 @@ class WrittenAnswer:
     receipt: Receipt
     text: str  # Markdown
     is_blank: bool
+    language: str
 
 
 def written_questions(master: Master) -> list[WrittenQuestion]:
@@ -59,9 +60,9 @@ def written_answers(folder: Folder) -> dict[tuple[str, str], list[WrittenAnswer]
     for receipt in folder.receipts():
         result = folder.result(receipt) if receipt.status == "received" else None
         for question in result.questions if result else []:
-            if question.written:
+            if result and question.written:
                 is_blank = question.diagnosis.state == "blank"
-                answer = WrittenAnswer(receipt, question.answer, is_blank)
+                answer = WrittenAnswer(receipt, question.answer, is_blank, result.language)
                 found.setdefault((receipt.lesson, question.id), []).append(answer)
     return found
 

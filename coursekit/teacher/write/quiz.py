@@ -10,7 +10,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from coursekit import exercises
 from coursekit.checking import ByHand
+from coursekit.language import ENGLISH, current_language
 from coursekit.messages import _, counted
+from coursekit.notebooks.translation import CHOOSE
 from coursekit.quiz import drawn
 from coursekit.teacher.masters import masters_in
 from coursekit.teacher.release.leaks import is_handed_out
@@ -37,8 +39,10 @@ check(marked({arguments}), answer_{n})
 
 def new_quiz(root: Path, name: str, ids: Sequence[str], points: float = 2) -> Path:
     if len(ids) > MOST_QUESTIONS:
-        raise ValueError(f"A quiz has at most {MOST_QUESTIONS} questions. Make several.")
-    own, files = _own_exercises(root, ids)
+        raise ValueError(
+            _("A quiz has at most {most} questions. Make several.", most=MOST_QUESTIONS)
+        )
+    (own, files), code = _own_exercises(root, ids), current_language()
     introduction = _(
         "Your problems are drawn from your identifier, so they are not your neighbour's. Type your "
         "student number or e-mail address below, between quotes, and choose *Run > Run All Cells*. "
@@ -48,14 +52,17 @@ def new_quiz(root: Path, name: str, ids: Sequence[str], points: float = 2) -> Pa
     )
     cells = [
         new_markdown_cell(f"# {name}\n\n{introduction}"),
-        new_code_cell(SET_UP),
+        new_code_cell(SET_UP if code == ENGLISH else CHOOSE.format(code=code) + SET_UP),
         answer_cell("my_id", ANSWER.format(name="my_id", value=f'"{MASTERS_ID}"')),
     ]
     for number, exercise in enumerate(ids, start=1):
         cells += _question(
             exercises.find_by_hand(own.get(exercise, exercise)), name, number, points
         )
-    return write_master(root, name, with_own_ids(new_master(cells), name), files)
+    master = with_own_ids(new_master(cells), name)
+    if code != ENGLISH:
+        master.metadata["coursekit"] = {"language": code}
+    return write_master(root, name, master, files)
 
 
 def _question(kind: ByHand, quiz: str, n: int, points: float) -> list[Any]:
@@ -92,6 +99,10 @@ def _own_exercises(root: Path, ids: Sequence[str]) -> tuple[dict[str, Any], dict
         if any(exercise in own for exercise in ids):
             found.setdefault(source, (own, files, master.lesson))
     if len(found) > 1:
-        lessons = " and ".join(lesson for *_, lesson in found.values())
-        raise ValueError(f"A quiz takes your exercises from one file, not from those of {lessons}.")
+        raise ValueError(
+            _(
+                "A quiz takes your exercises from one file. These are in several: {lessons}.",
+                lessons=[one[-1] for one in found.values()],
+            )
+        )
     return next(iter(found.values()), ({}, {}))[:2]
