@@ -10,6 +10,7 @@ from coursekit.checking.exercise import Mistake
 from coursekit.checking.numbers import Numbers, read_like
 from coursekit.checking.results import close
 from coursekit.checking.worked import Block, as_markdown, show_markdown
+from coursekit.messages import _
 
 Givens = dict[str, Any]
 MOST_DRAWS = 5_000
@@ -59,7 +60,7 @@ class ByHand(Numbers):
     def problem(self, seed: str) -> "ByHand":
         """The first draw on which each known mistake gives a wrong answer of its own."""
         dice = Dice(f"{self.id} {seed}")
-        for _ in range(MOST_DRAWS):
+        for _draw in range(MOST_DRAWS):
             givens = self.draw(dice)
             if (
                 givens is not None
@@ -67,8 +68,12 @@ class ByHand(Numbers):
             ):
                 return drawn
         raise RuntimeError(
-            f"{self.id}: none of {MOST_DRAWS:,} draws tells the known mistakes apart. Draw richer "
-            "numbers, or let a mistake return None where it gives the same as another."
+            _(
+                "{id}: none of {most:,} draws tells the known mistakes apart. Draw richer numbers, "
+                "or let a mistake return None where it gives the same as another.",
+                id=self.id,
+                most=MOST_DRAWS,
+            )
         )
 
     def statement_text(self) -> str:

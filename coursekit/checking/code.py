@@ -16,7 +16,7 @@ from coursekit.checking.results import Parts, Reader, Unreadable, close, differe
 from coursekit.checking.trial import Case, Trial, attempt, guarded_attempts, is_empty, raised
 from coursekit.checking.verdict import FailingCase, Part, Verdict
 from coursekit.checking.watchdog import Endless
-from coursekit.messages import Message, counted, message
+from coursekit.messages import Message, _, counted, message
 
 TIMES_SLOWER = 10  # than the reference on all the cases: one call may always take so long
 
@@ -78,7 +78,8 @@ class Code(Exercise):
     def expected(self, case: Case) -> Trial:
         trial = attempt(self.reference, case, self.read)
         if trial.failure:
-            raise RuntimeError(f"The reference of {self.id} fails on a case.") from trial.failure
+            said = _("The reference of {id} fails on a case.", id=self.id)
+            raise RuntimeError(said) from trial.failure
         return trial
 
     def same(self, ours: Trial, theirs: Trial, case: Case) -> bool:

@@ -7,7 +7,7 @@ import cloudpickle
 import msgspec
 
 from coursekit.checking.code import Code
-from coursekit.checking.search.process import run_worker
+from coursekit.checking.search import process
 from coursekit.checking.search.source import program_of
 from coursekit.checking.verdict import Verdict
 
@@ -23,8 +23,9 @@ def diagnosed(exercise: Code, answer: Any, seed: str, verdict: Verdict) -> Verdi
         is_ours = str(getattr(plain, "__module__", "")).startswith("coursekit.")
         if is_ours or plain in closed or not (program := program_of(answer, closed)):
             return verdict
-        job = cloudpickle.dumps((exercise, seed, program, program_of(exercise.reference), verdict))
-        found = run_worker(job) if len(job) <= MOST_JOB_BYTES else []
+        reference = program_of(exercise.reference)
+        job = cloudpickle.dumps((exercise, seed, program, reference, verdict, process.MOST_SECONDS))
+        found = process.run_worker(job) if len(job) <= MOST_JOB_BYTES else []
         return msgspec.json.decode(found[-1], type=Verdict) if found else verdict
     except Exception:  # pickling runs the student's own code, which may raise anything
         return verdict

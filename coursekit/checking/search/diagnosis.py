@@ -23,11 +23,11 @@ from coursekit.checking.verdict import KnownMistake, Raised, Slip, Verdict
 from coursekit.checking.watchdog import Endless
 from coursekit.messages import Message, as_message, message
 
-# The most calls of edited code, and the processor time since the process began. A mistake that
-# has a name already is worth less of the student's wait.
-BUDGET, BUDGET_IF_NAMED = (8000, 3.4), (2500, 2.2)
+# The most calls of edited code, and the share of the process's time that may be gone when they end.
+# A mistake that has a name already is worth less of the student's wait.
+BUDGET, BUDGET_IF_NAMED = (8000, 0.79), (2500, 0.51)
 FIRST_CALLS = 400  # after which a first answer is given
-LAST_SECOND = 3.9  # for all that follows the search
+LAST_SHARE = 0.91  # for all that follows the search
 CALL_SECONDS = 0.2  # for one call of edited code
 LIKELY, DEAR = 1.75, 2.5  # costs of an edit: above the second, it often passes by coincidence
 MOST_SUSPECTS, MOST_LISTED = 2, 4  # among which the last is shown, or all their numbers are
@@ -60,6 +60,7 @@ def verdicts(
     program: Program,
     reference: Program | None,
     verdict: Verdict,
+    seconds: float,
 ) -> Iterator[Verdict]:
     """Each is better than the one before, which stands if edited code ends the process."""
     tester = Tester(exercise, seed)
@@ -76,14 +77,15 @@ def verdicts(
     stopped = Finding(_where_it_stopped(program, verdict.raised))
     yield replace(stopped, mistakes=by_part).added_to(verdict, exercise)
     search = Search(start, is_named=bool(verdict.mistakes))
-    most_calls, deadline = BUDGET_IF_NAMED if search.is_named else BUDGET
-    eliminated = functools.cache(lambda: _by_elimination(search, start))
+    most_calls, share = BUDGET_IF_NAMED if search.is_named else BUDGET
+    last_second = LAST_SHARE * seconds
+    eliminated = functools.cache(lambda: _by_elimination(search, start, last_second))
     for calls in (FIRST_CALLS, most_calls):
-        search.run(calls, deadline)
+        search.run(calls, share * seconds)
         found = _repaired(search, start, stopped) if search.repairs else None
         if verdict.raised:
             found = found or stopped
-        found = found or _partly_repaired(search, start) or eliminated()
+        found = found or _partly_repaired(search, start, last_second) or eliminated()
         if by_part and not any(len(repair.edits) == 1 for repair in search.repairs):
             found = replace(found, mistakes=by_part)
         yield found.added_to(verdict, exercise)
@@ -144,11 +146,11 @@ def _trusted(repair: Version) -> Iterator[Edit]:
         version = before
 
 
-def _partly_repaired(search: Search, start: Version) -> Finding | None:
+def _partly_repaired(search: Search, start: Version, last_second: float) -> Finding | None:
     """An edit that mends one slip of two."""
     for version in sorted(search.gains, key=lambda one: (one.gain != "part", one.cost)):
         (edit,) = version.edits
-        if time.process_time() > LAST_SECOND or edit.changes_a_right_line:
+        if time.process_time() > last_second or edit.changes_a_right_line:
             continue
         could_mend = edit.cost <= DEAR and edit.rule.kind not in ("extra", "update")
         is_known = version.gain == "mistake" and could_mend
@@ -159,11 +161,11 @@ def _partly_repaired(search: Search, start: Version) -> Finding | None:
     return None
 
 
-def _by_elimination(search: Search, start: Version) -> Finding:
+def _by_elimination(search: Search, start: Version, last_second: float) -> Finding:
     suspects = []
-    if not search.is_named and time.process_time() < LAST_SECOND:
+    if not search.is_named and time.process_time() < last_second:
         with contextlib.suppress(Exception):  # the student's values may be anything
-            suspects = Elimination(start).suspects(LAST_SECOND)
+            suspects = Elimination(start).suspects(last_second)
     if 0 < len(suspects) <= MOST_SUSPECTS:
         function, line = suspects[-1]
         return Finding([slip("formula", start.program.origins[function], line)])
