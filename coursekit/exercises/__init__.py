@@ -107,10 +107,14 @@ def _load(*files: tuple[Path, bytes]) -> list[dict[str, Exercise]]:
             if not isinstance(listed, list | tuple) or not all(
                 isinstance(one, Exercise) for one in listed
             ):
-                raise ValueError(f"{path} must end with EXERCISES = [...], a list of exercises.")
+                raise ValueError(
+                    _("{path} must end with EXERCISES = [...], a list of exercises.", path=path)
+                )
             loaded.append({exercise.id: exercise for exercise in listed})
             if len(loaded[-1]) < len(listed):
-                raise ValueError(f"Two exercises in {path} have the same id. Rename one.")
+                raise ValueError(
+                    _("Two exercises in {path} have the same id. Rename one.", path=path)
+                )
     finally:
         for name, earlier in before.items():
             sys.modules.pop(name, None)

@@ -18,19 +18,20 @@ def picked(answers, *names):
     return [answer for answer in answers if answer.name in names]
 
 
-# Each is found early in the search, so that a slow machine finds it too.
 SAMPLE = [
     *picked(TUNING, "audit-13", "em-4", "kmeans-8", "kmeans-14", "pca-23", "treeshap-2"),
     *picked(PLAIN, *(f"answers-{n}" for n in (2, 7, 13, 22, 25, 35, 39, 43))),
     *picked(REPORTED, *(f"answers-{n}" for n in (1, 2, 3, 4, 5, 8, 9, 11, 12, 13, 14))),
 ]
+GUESSES = ["Either the loop", "Is `looks_real` called", "Can one score meet"]
 
 
 @pytest.mark.parametrize("answer", SAMPLE, ids=lambda answer: f"{answer.exercise} {answer.name}")
-def test_each_slip_is_located_and_no_innocent_line_is_shown(answer, monkeypatch):
+def test_each_slip_is_located_and_no_innocent_line_or_guess_is_shown(answer, monkeypatch):
     monkeypatch.setattr(watchdog, "SECONDS", 0.2 if answer.endless else watchdog.SECONDS)
     result = tried(answer)
     assert len(result.slips_located) == len(answer.slips) and not result.innocent
+    assert not any(guess in str(result.failure) for guess in GUESSES)
 
 
 def test_right_answers_pass_and_wrong_ones_fail():

@@ -8,8 +8,6 @@ import numpy as np
 from coursekit.checking import Code, Exercise, Mistake, single
 from coursekit.validation import Floats
 
-TRAINING = "It measures memory as well as any leak. Which rows may a model be judged on?"
-
 
 def auc(labels: Any, guesses: Any) -> float:
     """The share of (1, 0) pairs in which the 1 has the higher guess; a tie counts half."""
@@ -89,17 +87,20 @@ PROXY_AUC = Code(
         Mistake(
             "training_auc",
             cross_validated(train=every_row, test=every_row),
-            f"this is the AUC of one model on all the rows it was fitted on. {TRAINING}",
+            "this is the AUC of one model on all the rows it was fitted on. It measures memory as "
+            "well as any leak. Which rows may a model be judged on?",
         ),
         Mistake(
             "scored_on_training_folds",
             cross_validated(test=np.not_equal),
-            f"each model is judged on its own training folds. {TRAINING}",
+            "each model is judged on its own training folds. It measures memory as well as any "
+            "leak. Which rows may a model be judged on?",
         ),
         Mistake(
             "fitted_on_every_row",
             cross_validated(train=every_row),
-            f"the model has already seen the held-out fold. {TRAINING}",
+            "the model has already seen the held-out fold. It measures memory as well as any leak. "
+            "Which rows may a model be judged on?",
         ),
         Mistake(
             "folds_swapped",
@@ -130,7 +131,8 @@ PROXY_AUC = Code(
         Mistake(
             "first_fold_only",
             cross_validated(summary=lambda aucs: aucs[0]),
-            "only the first fold counts. Is the `return` inside the loop?",
+            "only the first fold counts.",
+            advice="Is the `return` inside the loop?",
         ),
         Mistake(
             "last_fold_skipped",
@@ -208,8 +210,8 @@ AUC_LOST = Code(
         Mistake(
             "no_copy",
             compared_with_itself,
-            "both AUCs come from the shuffled table. `shuffled = X` gives the same array a "
-            "second name; it does not copy it.",
+            "both AUCs come from the shuffled table.",
+            advice="`shuffled = X` gives the same array a second name; it does not copy it.",
         ),
         Mistake("reversed", lambda *case: -auc_lost(*case), "a loss is before minus after."),
         Mistake(

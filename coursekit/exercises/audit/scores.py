@@ -60,8 +60,8 @@ CALIBRATION = Code(
         Mistake(
             "over_everyone",
             over_everyone,
-            "each band's defaults are divided by all the clients. Whose default rate is it? "
-            "The len of a mask counts everybody; its sum counts those it marks.",
+            "each band's defaults are divided by all the clients. Whose default rate is it?",
+            advice="The len of a mask counts everybody; its sum counts those it marks.",
         ),
         Mistake(
             "cumulative",
@@ -71,7 +71,8 @@ CALIBRATION = Code(
         Mistake(
             "bands_from_one",
             bands_from_one,
-            "every band comes one place late. np.digitize calls the first band 1, not 0.",
+            "every band comes one place late.",
+            advice="np.digitize calls the first band 1, not 0.",
         ),
         Mistake(
             "last_band_lost",

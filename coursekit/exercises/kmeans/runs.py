@@ -1,6 +1,7 @@
 """A whole run of Lloyd's algorithm, and the start that k-means++ gives it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,11 +11,6 @@ from coursekit.exercises.kmeans.steps import POINTS, START, with_centres
 from coursekit.kmeans import Labels, squared_distances
 from coursekit.messages import Message, message
 from coursekit.validation import Floats
-
-ONE_ROUND = (
-    "the centres move only once. Either the loop ends too soon, since it must go on while even one "
-    "label changes, or each round starts again from the first labels or centres."
-)
 
 
 def with_poor_start(rng: np.random.Generator, size: int) -> tuple[Floats, Floats]:
@@ -36,6 +32,13 @@ def rounds(number: int, relabel: bool = False) -> Callable[[Floats, Floats], tup
     return run
 
 
+ONE_ROUND = Mistake(
+    "one_round",
+    rounds(1),
+    "the centres move only once, though labels are still changing.",
+    advice="Either the loop ends too soon, since it must go on while even one label changes, or "
+    "each round starts again from the first labels or centres.",
+)
 LLOYD = Code(
     id="kmeans.lloyd",
     reference=converged,
@@ -47,8 +50,8 @@ LLOYD = Code(
         "Keep the old labels under another name, and stop when `np.array_equal(old, new)`.",
     ],
     mistakes=[
-        Mistake("one_round", rounds(1), ONE_ROUND),
-        Mistake("one_round_relabelled", rounds(1, relabel=True), ONE_ROUND),
+        ONE_ROUND,
+        replace(ONE_ROUND, id="one_round_relabelled", answer=rounds(1, relabel=True)),
         Mistake(
             "two_rounds",
             rounds(2),
@@ -57,7 +60,8 @@ LLOYD = Code(
         Mistake(
             "never_moved",
             lambda X, c: (c, kmeans.assign(X, c)),
-            "these are the starting centres. `update` returns new ones: keep its result.",
+            "these are the starting centres: they never move.",
+            advice="`update` returns new ones: keep its result.",
         ),
         Mistake(
             "swapped",

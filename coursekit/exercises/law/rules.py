@@ -46,22 +46,15 @@ def _read_routes(result: Any, scores: Floats, *_: float) -> Parts:
     counts = {"words": len(words), "scores": len(scores)}
     if len(words) > len(scores):
         raise Unreadable(
-            message(
-                "There are more words than scores: {words} for {scores}. Can one score meet two of "
-                "your conditions, and add a word for each?",
-                **counts,
-            )
+            message("There are more words than scores: {words} for {scores}.", **counts),
+            message("Can one score meet two of your conditions, and add a word for each?"),
         )
     if len(words) < len(scores):
         raise Unreadable(
-            message(
-                "There are fewer words than scores: {words} for {scores}. Does every score, even a "
-                "NaN, add one before the function returns?",
-                **counts,
-            )
+            message("There are fewer words than scores: {words} for {scores}.", **counts),
+            message("Does every score, even a NaN, add one before the function returns?"),
         )
-    codes = np.array([ROUTES.index(word) for word in words], dtype=float)
-    return {"routes (0 accept, 1 refer, 2 refuse)": codes}
+    return {"routes": np.array(words, dtype=str)}
 
 
 def _scores_and_band(rng: np.random.Generator, size: int) -> tuple[Floats, float, float]:
@@ -214,8 +207,8 @@ RECORD = KeepsACopy(
         Mistake(
             "always_automatic",
             _record_with(automatic=lambda *case: True),
-            "every file is marked automatic. If you call `route`, it returns a list: compare the "
-            "word in it, not the list.",
+            "every file is marked automatic, even one that goes to a person.",
+            advice="If you call `route`, it returns a list: compare the word in it, not the list.",
         ),
     ],
 )
@@ -248,9 +241,7 @@ def _read_reasons(result: Any, shares: Shares, groups: Groups, k: int) -> Parts:
         raise Unreadable(
             message("It returns a set, which has no order. Return a list, strongest first.")
         )
-    places = {name: place for place, name in enumerate(names, start=1)}
-    label = f"places of {', '.join(groups)} (0 if not listed)"
-    return {label: np.array([places.get(group, 0) for group in groups], dtype=float)}
+    return {"reasons": np.array(names, dtype=str)}
 
 
 def _shares_and_groups(rng: np.random.Generator, size: int) -> tuple[Shares, Groups, int]:
@@ -292,7 +283,8 @@ REASONS = Code(
         Mistake(
             "weakest_first",
             _ranked_by(np.sum, sign=1),
-            "the weakest reasons come first. In which direction does your sort run?",
+            "the weakest reasons come first.",
+            advice="In which direction does your sort run?",
         ),
         Mistake(
             "filters_before_summing",

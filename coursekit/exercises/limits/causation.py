@@ -98,8 +98,9 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "column_named_feature",
                 lambda *case: 0.0,
-                "the outcome never changes. Is the right column set? `X.assign(feature=value)` "
-                "and `X['feature']` both make a new column called feature.",
+                "the outcome never changes.",
+                advice="Is the right column set? `X.assign(feature=value)` and `X['feature']` both "
+                "make a new column called feature.",
             ),
             Mistake(
                 "no_mean",
@@ -109,8 +110,8 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "no_copy",
                 set_without_a_copy,
-                "before and after are the same table. `changed = X` makes a second name for X, "
-                "not a copy.",
+                "before and after are the same table, and it is the caller's.",
+                advice="`changed = X` makes a second name for X, not a copy.",
             ),
         ],
     ),

@@ -124,8 +124,9 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "index_realigned",
                 lambda *case: 0.0,
-                "the shuffle changes nothing. When you assign a Series, pandas lines it up by its "
-                "index, which puts every value back. Assign a plain array.",
+                "the shuffle changes nothing.",
+                advice="When you assign a Series, pandas lines it up by its index, which puts "
+                "every value back. Assign a plain array.",
             ),
             Mistake(
                 "no_baseline",
@@ -188,7 +189,8 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "reversed",
                 lambda *case: -auc_cost(*case),
-                "the sign is wrong. Either the subtraction is reversed, or you have ranked by the "
+                "the sign is wrong.",
+                advice="Either the subtraction is reversed, or you have ranked by the "
                 "probabilities of repaying, column 0.",
             ),
             Mistake(

@@ -44,15 +44,15 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "always_biased",
                 lambda X, biased, innocent, real: biased(X),
-                "every row gets the biased output, so the explainer sees it. Is `looks_real` "
-                "called on X, and is each row's own answer used? A function that is not called "
-                "counts as true.",
+                "every row gets the biased output, so the explainer sees it.",
+                advice="Is `looks_real` called on X, and is each row's own answer used? A function "
+                "that is not called counts as true.",
             ),
             Mistake(
                 "always_innocent",
                 lambda X, biased, innocent, real: innocent(X),
-                "every row gets the innocent output, real clients too. Is `looks_real` called on "
-                "X, and is each row's own answer used?",
+                "every row gets the innocent output, real clients too.",
+                advice="Is `looks_real` called on X, and is each row's own answer used?",
             ),
             Mistake(
                 "rows_regrouped",

@@ -22,7 +22,9 @@ def leaf_shares(value: float, z: Floats, o: Floats) -> Floats:
 def products_of_the_others(start: Floats, slope: Floats) -> list[Any]:
     """For each feature, the product of the other features' start + t * slope."""
     factors = [Polynomial(pair) for pair in zip(start, slope, strict=True)]
-    return [prod(factors[:i] + factors[i + 1 :]) for i in range(len(factors))]
+    return [
+        prod(factors[:i] + factors[i + 1 :], start=Polynomial([1])) for i in range(len(factors))
+    ]
 
 
 def integrals(products: list[Any]) -> Floats:
@@ -40,7 +42,7 @@ def own_factor_included(value: float, z: Floats, o: Floats) -> Floats:
 
 
 def random_leaf(rng: np.random.Generator, size: int) -> tuple[float, Floats, Floats]:
-    n = 3 + size // 2
+    n = 3 + size // 2 if size < 6 else 1  # last, so that the empty product hides no other fault
     o = rng.permutation(np.arange(n) >= size % 3).astype(float)
     return float(rng.integers(10, 100)), rng.integers(1, 10, n) / 10, o
 
@@ -167,6 +169,7 @@ EXERCISES: list[Exercise] = [
         reference=leaf_shares,
         example=(22.5, np.array([0.8, 0.25]), np.array([0.0, 1.0])),
         generate=random_leaf,
+        sizes=7,
         read=single("shares"),
         rtol=1e-3,
         atol=1e-6,
