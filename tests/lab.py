@@ -81,6 +81,11 @@ def notebook(browser, address, path=""):
     page.close()
 
 
+def run_all(page):
+    """As a student does, with Run > Run All Cells."""
+    page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
+
+
 def run_cells(page, only=None):
     """Run every code cell, or those with the given ids. A failed check stops none of the others."""
     page.evaluate(
@@ -94,6 +99,13 @@ def run_cells(page, only=None):
         }}""",
         only,
     )
+
+
+def change_theme(page, theme):
+    change = "theme => window.jupyterapp.commands.execute('apputils:change-theme', {theme})"
+    page.evaluate(change, theme)
+    page.wait_for_function("theme => document.body.dataset.jpThemeName === theme", arg=theme)
+    page.locator("#jupyterlab-splash").wait_for(state="detached")
 
 
 def write_cell(page, cell_id, source):

@@ -1,5 +1,6 @@
 """The student notebooks in real JupyterLab: every widget is moved, and a check is answered."""
 
+import numpy as np
 import pytest
 
 from coursekit.locations import FRONT_PAGE, course_dir, lesson_notebooks
@@ -15,6 +16,25 @@ PICTURE = """async image => {
     const bytes = await (await fetch(image.src)).arrayBuffer();
     return new Uint8Array(await crypto.subtle.digest('SHA-1', bytes)).join();
 }"""
+
+COUNTS = f"""{lab.NOTEBOOK}.content.widgets.map(cell => cell.model)
+    .filter(c => c.type === 'code' && c.sharedModel.getSource().trim()).map(c => c.executionCount)"""
+# For each piece of text, its colour and then the backgrounds behind it, nearest first.
+COLOURS = """card => [...card.querySelectorAll('*')].filter(e => !e.children.length && e.innerText)
+    .map(e => {
+        const colours = [getComputedStyle(e).color];
+        for (; e; e = e.parentElement) colours.push(getComputedStyle(e).backgroundColor);
+        return colours.map(colour => colour.match(/[\\d.]+/g).map(Number));
+    })"""
+INERTIA = """from coursekit import check
+
+def inertia(X, labels, centres):
+    total = 0
+    for x, label in zip(X, labels):
+        total = ((x - centres[label]) ** 2).sum()
+    return total
+
+check("kmeans.inertia", inertia)"""
 
 
 @pytest.fixture(scope="module")
@@ -40,9 +60,12 @@ def move(control):
 
 
 @pytest.mark.parametrize("lesson", lesson_notebooks(course_dir()))
-def test_every_widget_redraws_and_only_checks_fail(session, lesson):
+def test_run_all_goes_past_the_checks_and_every_widget_redraws(session, lesson):
     with lab.notebook(*session, f"{lesson}/{lesson}.ipynb") as page:
-        lab.run_cells(page)
+        lab.run_all(page)
+        counts = page.evaluate(COUNTS)
+        assert counts == list(range(1, len(counts) + 1))
+        assert page.locator(".coursekit-card", has_text="not attempted yet").count() >= 5
         shown = [(cell, o) for cell, outputs in lab.outputs(page).items() for o in outputs]
         for cell, output in shown:
             if output["output_type"] == "error":
@@ -69,9 +92,13 @@ def test_every_widget_redraws_and_only_checks_fail(session, lesson):
         assert page.locator(".jp-RenderedMarkdown mjx-merror").count() == 0
 
 
-def test_start_opens_on_the_front_page(session):
+def test_start_opens_on_the_front_page_with_no_teachers_menu(session):
     with lab.notebook(*session) as page:
         assert page.evaluate(f"{lab.NOTEBOOK}.context.path") == FRONT_PAGE
+        menus = page.locator(".lm-MenuBar-itemLabel").all_inner_texts()
+        assert "Run" in menus and "Nbgrader" not in menus
+        assert "nbgrader" not in page.evaluate("window.jupyterapp.commands.listCommands().join()")
+        assert page.locator("[title*=nbgrader i]").count() == 0
         lab.run_cells(page)
         page.get_by_text("checks pass; not started").first.wait_for()
 
@@ -86,3 +113,27 @@ def test_a_wrong_answer_shows_its_diagnosis_and_no_traceback(session):
         lab.write_cell(page, "by_hand", "shares = [31, 7, 2]")
         lab.run_cells(page, ["by_hand", "by_hand-check"])
         page.get_by_text("shapley.by_hand: correct.").wait_for()
+
+
+def contrast(text, *backgrounds):
+    """The ratio of the Web Content Accessibility Guidelines."""
+
+    def luminance(layers):
+        seen = np.full(3, 255.0)
+        for layer in reversed(layers):
+            seen += (np.array(layer[:3]) - seen) * [*layer, 1][3]
+        return ((seen / 255 + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722] + 0.05
+
+    dark, light = sorted([luminance([text, *backgrounds]), luminance(backgrounds)])
+    return light / dark
+
+
+def test_the_card_marks_the_line_and_reads_in_both_themes(session):
+    with lab.notebook(*session, "01-shapley/01-shapley.ipynb") as page:
+        lab.write_cell(page, "by_hand", INERTIA)
+        lab.run_cells(page, ["by_hand"])
+        card = page.locator(".coursekit-card", has_text="kmeans.inertia")
+        assert "► 6\n    total = ((x" in card.inner_text()
+        for theme in ("JupyterLab Dark", "JupyterLab Light"):
+            lab.change_theme(page, theme)
+            assert min(contrast(*colours) for colours in card.evaluate(COLOURS)) >= 4.5
