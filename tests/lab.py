@@ -86,6 +86,11 @@ def run_all(page):
     page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
 
 
+def restart(page):
+    page.evaluate(f"{NOTEBOOK}.sessionContext.restartKernel()")
+    page.wait_for_function(f"{NOTEBOOK}.sessionContext.session.kernel.status === 'idle'")
+
+
 def run_cells(page, only=None):
     """Run every code cell, or those with the given ids. A failed check stops none of the others."""
     page.evaluate(

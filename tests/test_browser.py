@@ -18,7 +18,8 @@ PICTURE = """async image => {
 }"""
 
 COUNTS = f"""{lab.NOTEBOOK}.content.widgets.map(cell => cell.model)
-    .filter(c => c.type === 'code' && c.sharedModel.getSource().trim()).map(c => c.executionCount)"""
+    .filter(c => c.type === 'code' && c.sharedModel.getSource().trim())
+    .map(c => c.executionCount)"""
 # For each piece of text, its colour and then the backgrounds behind it, nearest first.
 COLOURS = """card => [...card.querySelectorAll('*')].filter(e => !e.children.length && e.innerText)
     .map(e => {
@@ -59,6 +60,18 @@ def move(control):
         control.locator("button:not(.mod-active)").first.click()
 
 
+def assert_redraws(page, panel):
+    image, controls = panel.locator("img"), panel.locator(CONTROLS)
+    image.wait_for()
+    assert controls.count() > 0
+    for number in range(controls.count()):
+        before, source = image.evaluate(PICTURE), image.get_attribute("src")
+        move(controls.nth(number))
+        changed = "([image, old]) => image.src !== old"
+        page.wait_for_function(changed, arg=[image.element_handle(), source], timeout=60_000)
+        assert image.evaluate(PICTURE) != before
+
+
 @pytest.mark.parametrize("lesson", lesson_notebooks(course_dir()))
 def test_run_all_goes_past_the_checks_and_every_widget_redraws(session, lesson):
     with lab.notebook(*session, f"{lesson}/{lesson}.ipynb") as page:
@@ -77,17 +90,7 @@ def test_run_all_goes_past_the_checks_and_every_widget_redraws(session, lesson):
         assert widgets > 0
         panels.nth(widgets - 1).wait_for()
         for panel in panels.all():
-            image, controls = panel.locator("img"), panel.locator(CONTROLS)
-            image.wait_for()
-            assert controls.count() > 0
-            for number in range(controls.count()):
-                before, source = image.evaluate(PICTURE), image.get_attribute("src")
-                move(controls.nth(number))
-                changed = "([image, old]) => image.src !== old"
-                page.wait_for_function(
-                    changed, arg=[image.element_handle(), source], timeout=60_000
-                )
-                assert image.evaluate(PICTURE) != before
+            assert_redraws(page, panel)
         assert page.locator(".coursekit-error, .jupyter-widgets-error-widget").count() == 0
         assert page.locator(".jp-RenderedMarkdown mjx-merror").count() == 0
 
@@ -113,6 +116,19 @@ def test_a_wrong_answer_shows_its_diagnosis_and_no_traceback(session):
         lab.write_cell(page, "by_hand", "shares = [31, 7, 2]")
         lab.run_cells(page, ["by_hand", "by_hand-check"])
         page.get_by_text("shapley.by_hand: correct.").wait_for()
+
+
+def test_the_lessons_advice_brings_a_student_back_after_a_restart(session):
+    with lab.notebook(*session, "01-shapley/01-shapley.ipynb") as page:
+        lab.write_cell(page, "by_hand", "shares = [31, 7, 2]")
+        lab.run_all(page)
+        lab.restart(page)
+        lab.run_cells(page, ["by_hand-check"])
+        assert lab.outputs(page)["by_hand-check"][0]["ename"] == "NameError"
+        page.get_by_text("Run > Run All Cells").wait_for()
+        lab.run_all(page)
+        page.get_by_text("shapley.by_hand: correct.").wait_for()
+        assert_redraws(page, page.locator(".coursekit-panel").first)
 
 
 def contrast(text, *backgrounds):

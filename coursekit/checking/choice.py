@@ -1,6 +1,5 @@
 """An exercise whose answer is picked from a list, once or for each of several items."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +8,9 @@ import numpy as np
 
 from coursekit.checking.exercise import Exercise
 from coursekit.checking.results import Unreadable
+from coursekit.checking.spelling import meant
 from coursekit.checking.verdict import Part, Verdict
-from coursekit.messages import message
+from coursekit.messages import Message, message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,14 +54,14 @@ class Choice(Exercise):
 
     def _picks(self, answer: Any) -> dict[str, str]:
         picks = answer.items() if hasattr(answer, "items") else [("", answer)]
-        return {str(item): self._option(pick) for item, pick in picks}
+        items = list(map(str, self.reference)) if isinstance(self.reference, Mapping) else []
+        return {meant(item, items) or str(item): self._option(pick) for item, pick in picks}
 
     def _option(self, pick: Any) -> str:
         if isinstance(pick, bool | np.bool_):
             pick = "yes" if pick else "no"
-        for option in self.options:
-            if _plain(option) == _plain(str(pick)):
-                return option
+        if (option := meant(pick, self.options)) is not None:
+            return option
         raise Unreadable(
             message(
                 "{pick} is not one of the options: {options}.",
@@ -70,10 +70,6 @@ class Choice(Exercise):
             )
         )
 
-    def _quoted(self) -> list[str]:
-        return [f'"{option}"' for option in self.options]
-
-
-def _plain(text: str) -> str:
-    """Letter case, spacing, -ise for -ize and the brackets of "(b)" make no difference."""
-    return re.sub(r"[\s_-]", "", text.casefold()).replace("iz", "is").strip("().")
+    def _quoted(self) -> list[Message]:
+        """In Python's quotation marks, whatever the language, since they are to be typed."""
+        return [Message('"{option}"', {"option": Message(option)}) for option in self.options]

@@ -1,13 +1,18 @@
 """An exercise whose answer is worked by hand. A failed check never shows the right numbers."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from coursekit.checking.exercise import Exercise
 from coursekit.checking.results import Parts, Unreadable, close, labelled, numeric, show
+from coursekit.checking.spelling import meant
 from coursekit.checking.verdict import Part, Verdict
 from coursekit.messages import Message, counted, message
+
+LONE = "answer"  # the name of the only part, where the reference is no mapping
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +40,10 @@ class Numbers(Exercise):
         if not wrong:
             return Verdict(self.id, "right")
         parts = tuple(Part(n, n not in wrong, received=show(received[n])) for n in expected)
-        yours = [f"{name} = {show(received[name])}" for name in wrong]
+        yours = [
+            message("{name} = {value}", name=_shown(name), value=show(received[name]))
+            for name in wrong
+        ]
         said = [message("Not right yet: {values}.", values=yours)]
         if right := [name for name in expected if name not in wrong]:
             said = [message("Not right yet: {values}. Right: {right}.", values=yours, right=right)]
@@ -43,7 +51,8 @@ class Numbers(Exercise):
             theirs = read_like(mistake.answer, mistake.answer)
             if not self._differing(theirs, received) and set(theirs) & set(wrong):
                 return self.wrong(*said, mistakes=[mistake.id], parts=parts)
-        return self.wrong(*said, *_clues(expected, received, wrong)[:1], parts=parts)
+        clues = wrong_form(answer, self.reference) or _clues(expected, received, wrong)
+        return self.wrong(*said, *clues, parts=parts)
 
     def _differing(self, ours: Parts, theirs: Parts) -> list[str]:
         # The slack lets a value that lies half way be rounded either up or down.
@@ -52,29 +61,60 @@ class Numbers(Exercise):
 
 
 def read_like(answer: Any, form: Any) -> Parts:
-    if isinstance(form, Mapping):
-        return labelled(answer, list(form))
-    return {"answer": numeric(answer, "answer")}
+    if not isinstance(form, Mapping):
+        return {LONE: numeric(answer, _shown(LONE))}
+    if isinstance(answer, Mapping) and (absent := [str(key) for key in form if key not in answer]):
+        answer = {meant(key, absent) or key: value for key, value in answer.items()} | dict(answer)
+    return labelled(answer, list(form))
 
 
 def wrong_form(answer: Any, reference: Any) -> list[Message]:
     """What keeps an answer from being compared at all. It says nothing of the right numbers."""
     try:
-        return _wrong_sizes(read_like(reference, reference), read_like(answer, reference))
+        said = _wrong_sizes(read_like(reference, reference), read_like(answer, reference))
+        advice = []
     except Unreadable as error:
-        advice = message("Write numbers without quotes or units, and with a decimal point.")
-        return [error.message, advice]
+        said = [error.message]
+        advice = [message("Write numbers without quotes or units, and with a decimal point.")]
+    if said and _has_comma_in_a_number(answer, reference):
+        advice = [
+            message(
+                "A comma separates numbers in Python, so `0,5` is two of them. Write `0.5` or "
+                "`1250.5`: a decimal point, no quotes, and nothing between the thousands."
+            )
+        ]
+    return said + advice
+
+
+def _has_comma_in_a_number(answer: Any, reference: Any) -> bool:
+    """Outside quotes, it leaves an entry too many, and two whole numbers side by side."""
+    entries = _entries(answer)
+    if any(isinstance(entry, str) and re.search(r"\d,\d", entry) for entry in entries):
+        return True
+    is_split = any(type(a) is type(b) is int and b >= 0 for a, b in pairwise(entries))
+    return is_split and len(entries) > len(_entries(reference))
+
+
+def _entries(value: Any) -> list[Any]:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    value = list(value.values()) if isinstance(value, Mapping) else value
+    if isinstance(value, list | tuple):
+        return [entry for item in value for entry in _entries(item)]
+    return [value]
+
+
+def _shown(name: str) -> str | Message:
+    """Any other name is a key that the student typed."""
+    return message("answer") if name == LONE else name
 
 
 def _wrong_sizes(expected: Parts, received: Parts) -> list[Message]:
     return [
         counted(
-            "Expected {n} number for {name}, not {found}. A comma separates numbers: write "
-            "1250.5, with a decimal point and nothing between the thousands.",
-            "Expected {n} numbers for {name}, not {found}. A comma separates numbers: write "
-            "1250.5, with a decimal point and nothing between the thousands.",
+            "Expected {n} number for {name}, not {found}.",
+            "Expected {n} numbers for {name}, not {found}.",
             expected[name].size,
-            name=name,
+            name=_shown(name),
             found=received[name].size,
         )
         for name in expected
@@ -83,14 +123,11 @@ def _wrong_sizes(expected: Parts, received: Parts) -> list[Message]:
 
 
 def _clues(expected: Parts, received: Parts, wrong: list[str]) -> list[Message]:
-    """The likeliest first."""
-
     def is_near(factor: float, rtol: float) -> bool:
         return all(close(expected[name] * factor, received[name], rtol, 0) for name in wrong)
 
-    clues = _wrong_sizes(expected, received)
     if is_near(100, 0.03) or is_near(0.01, 0.03):
-        clues.append(message("It is out by a factor of 100. Is a percentage asked for, or not?"))
+        return [message("It is out by a factor of 100. Is a percentage asked for, or not?")]
     if is_near(1, 0.02):
-        clues.append(message("It is close: check the arithmetic, and keep more decimals."))
-    return clues
+        return [message("It is close: check the arithmetic, and keep more decimals.")]
+    return []

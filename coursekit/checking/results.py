@@ -106,7 +106,7 @@ def labelled(result: Any, keys: Sequence[Hashable]) -> Parts:
     return {str(key): numeric(value, str(key)) for key, value in zip(keys, values, strict=True)}
 
 
-def numeric(value: Any, name: str) -> NDArray[np.float64]:
+def numeric(value: Any, name: str | Message) -> NDArray[np.float64]:
     if isinstance(value, Iterator | ValuesView):
         value = list(value)
     try:

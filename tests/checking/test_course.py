@@ -1,15 +1,15 @@
 """What the course's own exercises say to answers that they once explained badly."""
 
-import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from numpy.polynomial import Polynomial
 
 from coursekit import check, exercises, hint
 from coursekit.checking import judge
 from coursekit.checking.text import as_text
 from coursekit.exercises.law.rules import log_record, main_reasons
+from tests.exercises.right_answers.treeshap import from_the_definition
 
 
 def text(exercise, answer):
@@ -53,14 +53,9 @@ def test_a_calibration_whose_bands_come_late_has_one_diagnosis():
 
 
 def test_a_path_may_have_one_feature():
-    def leaf_shares(value, z, o, empty_product=1):
-        factors = [Polynomial([a, b - a]) for a, b in zip(z, o, strict=True)]
-        others = [factors[:i] + factors[i + 1 :] for i in range(len(z))]
-        areas = [math.prod(some, start=empty_product).integ()(1) for some in others]
-        return value * (o - z) * areas
-
-    assert "AttributeError" in text("treeshap.leaf_shares", leaf_shares)
-    check("treeshap.leaf_shares", lambda *case: leaf_shares(*case, Polynomial([1])))
+    one = replace(exercises.find("treeshap.leaf_shares"), example=(62, np.array([0.2]), np.ones(1)))
+    assert one.expected(one.example).parts["shares"] == pytest.approx([62 - 0.2 * 62])
+    check(one, from_the_definition)
 
 
 def test_an_unknown_id_gets_a_suggestion_and_no_traceback():

@@ -5,7 +5,7 @@ import sys
 
 import nbformat
 
-from coursekit.locations import course_dir, lesson_notebooks, masters_dir
+from coursekit.locations import FRONT_PAGE, course_dir, lesson_notebooks, masters_dir
 
 
 def cells(folder):
@@ -34,3 +34,9 @@ def test_no_master_excuses_a_cell():
 
 def test_a_students_cell_holds_no_note_for_the_linter():
     assert not [cell.id for cell in cells(course_dir()) if "# noqa" in cell.source]
+
+
+def test_every_page_says_how_to_come_back():
+    for path in (course_dir() / FRONT_PAGE, *lesson_notebooks(course_dir()).values()):
+        top = nbformat.read(path, as_version=4).cells[0].source
+        assert "Run All Cells" in " ".join(top.split()), path.name

@@ -137,13 +137,14 @@ PROXY_AUC = Code(
         Mistake(
             "last_fold_skipped",
             cross_validated(folds=lambda fold: range(fold.max())),
-            "the last fold is never held out. `range(n)` stops before n.",
+            "the last fold is never held out.",
+            advice="`range(n)` stops before n.",
         ),
         Mistake(
             "a_turn_per_row",
             cross_validated(folds=list),
-            "the loop takes a turn for each row, so a large fold counts more. `fold` repeats "
-            "its numbers: take each of them once.",
+            "each fold counts once for each of its rows, so a large fold counts more.",
+            advice="`fold` repeats its numbers: take each of them once.",
         ),
         Mistake(
             "not_averaged",
@@ -196,7 +197,7 @@ AUC_LOST = Code(
     reference=auc_lost,
     example=random_shuffle(np.random.default_rng(0), 1),
     generate=random_shuffle,
-    read=single("AUC lost"),
+    read=single("auc_lost"),
     hints=[
         "You need two AUCs: one of guess(X), and one of guess on an altered copy of X.",
         "X[order, column] is that column, in the new order. Assign it to the copy's column.",

@@ -102,7 +102,8 @@ SEEDING = Code(
         Mistake(
             "squared_twice",
             lambda *a: normalised(squared_distances(*a).min(1) ** 2),
-            "the distances are squared twice: `squared_distances` has done it once already.",
+            "the distances are squared twice.",
+            advice="`squared_distances` has done it once already.",
         ),
         Mistake(
             "not_normalised",
@@ -122,7 +123,8 @@ SEEDING = Code(
         Mistake(
             "wrong_axis",
             lambda *a: normalised(squared_distances(*a).min(0)),
-            "this has a number per centre. One per point is wanted: see `axis`.",
+            "this has a number per centre, where one per point is wanted.",
+            advice="Look at `axis`.",
         ),
         Mistake(
             "table_total",

@@ -59,8 +59,8 @@ ASSIGN = Code(
         Mistake(
             "wrong_axis",
             lambda X, c: squared_distances(X, c).argmin(axis=0),
-            "this finds the nearest point of each centre. One label per point is wanted: see "
-            "`axis`.",
+            "this finds the nearest point of each centre, where one label per point is wanted.",
+            advice="Look at `axis`.",
         ),
         Mistake(
             "min_for_argmin",
@@ -91,7 +91,8 @@ ASSIGN = Code(
         Mistake(
             "no_axis",
             lambda X, c: squared_distances(X, c).argmin(),
-            "with no `axis`, `argmin` gives one position in the whole table, not one per point.",
+            "this is one position in the whole table, not one per point.",
+            advice="With no `axis`, `argmin` searches the whole table.",
         ),
     ],
 )
@@ -192,7 +193,8 @@ UPDATE = Code(
         Mistake(
             "no_axis",
             summarised(lambda own, X: own.mean()),
-            "each centre is one mean of all the coordinates. Take a mean per column: see `axis`.",
+            "each centre is one mean of all the coordinates, where each coordinate needs its own.",
+            advice="Look at `axis`.",
         ),
         Mistake(
             "divides_by_n",

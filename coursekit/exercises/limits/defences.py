@@ -184,7 +184,9 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "decisions_for_scores",
                 cost_in(auc_of_decisions),
-                "`predict` gives only 0 or 1, which throws away the ranking that AUC measures.",
+                "this ranks by the decisions, 0 or 1, which throws away the ranking that "
+                "AUC measures.",
+                advice="`predict` gives decisions, not scores.",
             ),
             Mistake(
                 "reversed",

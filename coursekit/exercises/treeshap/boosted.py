@@ -42,7 +42,7 @@ def own_factor_included(value: float, z: Floats, o: Floats) -> Floats:
 
 
 def random_leaf(rng: np.random.Generator, size: int) -> tuple[float, Floats, Floats]:
-    n = 3 + size // 2 if size < 6 else 1  # last, so that the empty product hides no other fault
+    n = 3 + size // 2
     o = rng.permutation(np.arange(n) >= size % 3).astype(float)
     return float(rng.integers(10, 100)), rng.integers(1, 10, n) / 10, o
 
@@ -106,7 +106,8 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "all_clients_summed",
                 lambda base, shares: expit(base + shares.sum()),
-                "all the clients' shares go into one sum. Give `sum` an axis.",
+                "all the clients' shares go into one sum.",
+                advice="Give `sum` an axis.",
             ),
             Mistake(
                 "shares_averaged",
@@ -121,7 +122,8 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "brackets",
                 lambda base, shares: 1 + np.exp(-base - shares.sum(axis=1)),
-                "these are denominators, all above 1. Is the whole of `1 + exp(...)` in brackets?",
+                "these are denominators, all above 1.",
+                advice="Is the whole of `1 + exp(...)` in brackets?",
             ),
         ],
     ),
@@ -169,7 +171,6 @@ EXERCISES: list[Exercise] = [
         reference=leaf_shares,
         example=(22.5, np.array([0.8, 0.25]), np.array([0.0, 1.0])),
         generate=random_leaf,
-        sizes=7,
         read=single("shares"),
         rtol=1e-3,
         atol=1e-6,
@@ -208,8 +209,8 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "coefficients_swapped",
                 lambda value, z, o: value * (o - z) * integrals(products_of_the_others(o - z, z)),
-                "each factor has its two coefficients swapped. `Polynomial` takes the constant "
-                "first.",
+                "each factor has its two coefficients swapped.",
+                advice="`Polynomial` takes the constant first.",
             ),
             Mistake(
                 "slope_is_o",

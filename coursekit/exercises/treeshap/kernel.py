@@ -108,7 +108,8 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "first_row_only",
                 lambda Z: kernel_weights(Z)[0],
-                "this is the first row's weight alone. Does `return` wait until the loop is over?",
+                "this is the first row's weight alone.",
+                advice="Does `return` wait until the loop is over?",
             ),
         ],
     ),
@@ -142,8 +143,8 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "unweighted",
                 lambda Z, w, gains, total: kernel_fit(Z, np.ones(len(Z)), gains, total),
-                "every coalition counts the same here, which is right for three features only. "
-                "Are `weights` used?",
+                "every coalition counts the same here, which is right for three features only.",
+                advice="Are `weights` used?",
             ),
             Mistake(
                 "weights_squared",
@@ -190,8 +191,8 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "added_not_appended",
                 lambda Z, w, gains, total: (fit := kernel_fit(Z, w, gains, total))[:-1] + fit[-1],
-                "the last share is added to each of the others. On an array, `+` adds, and "
-                "`np.append` lengthens.",
+                "the last share is added to each of the others.",
+                advice="On an array, `+` adds, and `np.append` lengthens.",
             ),
         ],
     ),

@@ -222,7 +222,8 @@ EXERCISES: list[Exercise] = [
             Mistake(
                 "first_tree_only",
                 lambda trees, client: brute_force(trees[:1], client),
-                "only the first tree counts. Does `return` wait for the others?",
+                "only the first tree counts.",
+                advice="Does `return` wait for the others?",
             ),
             Mistake(
                 "last_tree_only",

@@ -79,10 +79,9 @@ def from_odds(base, shares):
 
 
 def by_polynomials(value, z, o):
-    one = Polynomial([1])
     factors = [Polynomial([zj, oj - zj]) for zj, oj in zip(z, o, strict=True)]
     return [
-        value * (o[i] - z[i]) * prod(factors[:i] + factors[i + 1 :], start=one).integ()(1)
+        value * (o[i] - z[i]) * prod(factors[:i] + factors[i + 1 :]).integ()(1)
         for i in range(len(z))
     ]
 
