@@ -11,6 +11,7 @@ import typer
 
 from coursekit.language import VARIABLE, set_language
 from coursekit.locations import cache_dir, masters_dir
+from coursekit.messages import _, counted
 
 PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
@@ -74,7 +75,8 @@ def data(
     """Fetch the credit data into the cache, or import your own copy."""
     from coursekit.datasets import load_credit
 
-    typer.echo(f"data: {len(load_credit(file)):,} clients, checksum verified, in {cache_dir()}")
+    n = len(load_credit(file))
+    typer.echo(_("data: {n:,} clients, checksum verified, in {folder}", n=n, folder=cache_dir()))
 
 
 @app.command()
@@ -88,7 +90,7 @@ def new(
     from coursekit.teacher.write.new import new_lesson
 
     path = new_lesson(Path(), name, original)
-    typer.echo(f"new: edit {path} with `jupyter lab`, then run `coursekit release`.")
+    typer.echo(_("new: edit {path} with `jupyter lab`, then run `coursekit release`.", path=path))
 
 
 @app.command()
@@ -105,7 +107,7 @@ def quiz(
     from coursekit.teacher.write.quiz import new_quiz
 
     path = new_quiz(Path(), name, [*exercise, *(more or [])], points)
-    typer.echo(f"quiz: wrote {path}. Release, hand out and grade it like any lesson.")
+    typer.echo(_("quiz: wrote {path}. Release, hand out and grade it like any lesson.", path=path))
 
 
 @app.command()
@@ -124,15 +126,17 @@ def release(
     _warn(masters)
     if not check:
         changed = releasing.release(root, lessons or ())
-        typer.echo(f"release: {len(changed)} file(s) changed in {root / 'course'}.")
+        typer.echo(
+            _("release: {n} file(s) changed in {folder}.", n=len(changed), folder=root / "course")
+        )
         return
     drift = releasing.drift(root, lessons or ())
     problems, warnings = trial_run(masters)
     for warning in warnings:
         typer.echo(warning, err=True)
     if drift or problems:
-        raise ValueError("\n".join(["There is something to mend.", *drift, *problems]))
-    typer.echo("release: course/ matches the masters, no solution leaks, and every proof holds.")
+        raise ValueError("\n".join([_("There is something to mend."), *drift, *problems]))
+    typer.echo(_("release: course/ matches the masters, no solution leaks, and every proof holds."))
 
 
 def _warn(masters: Iterable[Any]) -> None:
@@ -146,18 +150,43 @@ def _warn(masters: Iterable[Any]) -> None:
 def export(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
     solutions: Annotated[Path | None, typer.Option(help="Your own masters.")] = None,
+    url: Annotated[
+        str | None,
+        typer.Option(help="Where you will publish it. The notebooks then run on Colab too."),
+    ] = None,
     lang: Language = None,
 ) -> None:
-    """Write a Binder-ready repository for students, without the masters."""
+    """Write a repository for students, without the masters, ready for Binder and Colab."""
     from coursekit.teacher.masters import masters_in, own_solutions
+    from coursekit.teacher.release.address import read_address
     from coursekit.teacher.release.export import export
 
-    lessons, own = export(folder, solutions), solutions or own_solutions()
+    address = None if url is None else read_address(url)
+    lessons, own = export(folder, solutions, address), solutions or own_solutions()
     masters = masters_in(own) if own else {}
     _warn(masters[name] for name in masters if name in lessons)
-    typer.echo(f"export: {len(lessons)} lesson(s) in {folder}. Its README says how to start.")
+    typer.echo(
+        counted(
+            "export: {n} lesson in {folder}. Its README says how to start.",
+            "export: {n} lessons in {folder}. Its README says how to start.",
+            len(lessons),
+            folder=folder,
+        )
+    )
+    if address and (branch := address.colab_branch if address.on_github else address.branch):
+        typer.echo(
+            _(
+                "export: push it to the branch {branch} of {url}, which must be public.",
+                branch=branch,
+                url=address.url,
+            )
+        )
+    elif address:
+        typer.echo(_("export: push it to {url}, which must be public.", url=address.url))
     if left_out := [name for name in masters if name not in lessons]:
-        typer.echo(f"export: left out until you run `coursekit release`: {', '.join(left_out)}.")
+        typer.echo(
+            _("export: left out until you run `coursekit release`: {lessons}.", lessons=left_out)
+        )
 
 
 class SandboxChoice(StrEnum):
@@ -282,7 +311,9 @@ def demo_class(
     yours = sorted(masters_in(own).keys() - masters_in(masters_dir()).keys()) if own else []
     archive, sheet = write_class(folder, lesson or yours or ["10-em"], students, solutions=own)
     typer.echo(
-        f"demo-class: {students} made-up students; none is a real person. Grade them with:\n"
+        _("demo-class: {n} made-up students; none is a real person. Grade them with:", n=students)
+    )
+    typer.echo(
         f'coursekit grade "{archive}" --worksheet "{sheet}" --out "{folder / "results"}"'
         + (f' --solutions "{solutions}"' if solutions else "")
     )

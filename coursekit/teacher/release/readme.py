@@ -1,0 +1,67 @@
+"""The README of the students' repository, in the current language."""
+
+import re
+from collections.abc import Sequence
+
+from coursekit.language import ENGLISH, current_language
+from coursekit.locations import FRONT_PAGE
+from coursekit.messages import _
+from coursekit.teacher.release.address import Address
+
+START = "python3 -m venv .venv && .venv/bin/pip install -e . && .venv/bin/coursekit start"
+
+
+def readme(lessons: Sequence[str], address: Address | None) -> str:
+    option = "" if current_language() == ENGLISH else f" --lang {current_language()}"
+    paragraphs = [
+        "# coursekit",
+        _(
+            "A hands-on course on explaining a credit score, auditing its fairness and finding "
+            "structure in data."
+        ),
+        *(_on_colab(lessons, address) if address else []),
+        *_on_binder(address),
+        "## " + _("On your own machine"),
+        _("With Python 3.11 or later, in this folder:"),
+        f"```sh\n{START}{option}\n```",
+        _("Do not run `pip install coursekit`: that fetches an unrelated package."),
+        _("[The student's page](docs/student.md) covers Windows, conda, the data and handing in."),
+        _(
+            "The code is under the [MIT licence](LICENSE), and the lessons under "
+            "[CC BY 4.0](LICENSE-LESSONS.md)."
+        ),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _on_colab(lessons: Sequence[str], address: Address) -> list[str]:
+    how = _("Download a lesson from `course/`, and open it in Colab with *File > Upload notebook*.")
+    if address.on_github:
+        links = {name: address.colab(f"course/{name}/{name}.ipynb") for name in lessons}
+        how = "\n".join(f"- [{_escaped(name)}]({link})" for name, link in links.items())
+    return [
+        "## " + _("On Colab"),
+        how,
+        _(
+            "Choose *File > Save a copy in Drive*, or your work will not be kept. Run the first "
+            "cell at the start of every session: it installs the course. *Run all* stops at the "
+            "first check that does not pass, so go on from the cell below it. To hand in, choose "
+            "*File > Download > Download .ipynb*."
+        ),
+    ]
+
+
+def _on_binder(address: Address | None) -> list[str]:
+    page = f"workspace/{FRONT_PAGE}"
+    link = address.binder(page) if address else ""
+    return [
+        "## " + _("On Binder"),
+        _("[Open the course on Binder]({link}).", link=link)
+        if link
+        else _("Open `{page}`.", page=page),
+        _("Binder forgets everything, so download your notebook before you leave."),
+    ]
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&$~]", r"\\\g<0>", text)
