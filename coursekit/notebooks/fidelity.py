@@ -11,6 +11,7 @@ CODE = re.compile(r"```.*?```|`[^`]+`", re.DOTALL)
 FORMULA = re.compile(r"(?<!\\)\$\$.+?\$\$|(?<!\\)\$[^$]+\$", re.DOTALL)
 WORDS_IN_FORMULA = re.compile(r"\\text(?:rm|it|bf)?\{([^{}]*)\}")
 LINK = re.compile(r"(?<=\]\()(?:[^\s()]|\([^\s()]*\))+|https?://[^\s<>)]*[^\s<>).,;]")
+NAME = re.compile(r"\b[A-Za-z]\w*_\w*[A-Za-z0-9]\b", re.ASCII)
 FIELD = re.compile(r"\{[^{}]*\}")
 SPACE = "[ \u00a0\u202f\u2009]"
 ENGLISH_NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*"
@@ -51,6 +52,9 @@ def _kept(passage: Passage, text: str, is_english: bool) -> Counter[str]:
         text += "".join(f" _ {words}" for words in WORDS_IN_FORMULA.findall(formula))
         found[_formula(formula, is_english)] += 1
     found.update(take(LINK))
+    if passage.quoted:
+        found.update(take(re.compile("|".join(map(re.escape, passage.quoted)))))
+    found.update(take(NAME))
     pattern = rf"({SIGN})({ENGLISH_NUMBER if is_english else OTHER_NUMBER})(?:{SPACE}?(%))?"
     for sign, digits, percent in re.findall(pattern, text):
         digits = digits.replace(",", "" if is_english else ".")

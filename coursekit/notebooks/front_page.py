@@ -19,13 +19,17 @@ def with_front_page(files: dict[str, bytes]) -> dict[str, bytes]:
         cells = [nbformat.v4.new_code_cell(PROGRESS, id="progress")]
         page = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
     text = "".join(cell.source for cell in page.cells)
-    links = {name: f"{quote(name)}/{quote(name)}.ipynb" for name in lessons_among(files)}
+    links = {name: link_to(name) for name in lessons_among(files)}
     unlisted = [f"1. [`{name}`]({link})" for name, link in links.items() if link not in text]
     if not unlisted:
         return files
     listing = "\n".join(["## Your teacher's lessons\n", *unlisted])
     page.cells.insert(0, nbformat.v4.new_markdown_cell(listing, id="own-lessons"))
     return files | {FRONT_PAGE: nbformat.writes(page).encode()}
+
+
+def link_to(lesson: str) -> str:
+    return f"{quote(lesson)}/{quote(lesson)}.ipynb"
 
 
 def lessons_among(paths: Collection[str]) -> list[str]:

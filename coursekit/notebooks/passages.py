@@ -1,8 +1,7 @@
-"""The parts of a master that are prose for people, and how each is written back into its cell.
+"""The parts of a master that are prose for people.
 
-In a code cell they are the comments, the docstrings, the strings given to `print` or as a label,
-and other strings of three words or more. A string that the lesson also uses as a key, compares with
-something, or quotes as code in its text is a name, and is left alone.
+In a code cell they are the comments, the docstrings, the labels, the strings given to `print` or
+as a title, and other strings of three words or more. Names are left alone.
 """
 
 import ast
@@ -10,18 +9,19 @@ import inspect
 import io
 import itertools
 import re
-import textwrap
 import tokenize
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-Kind = Literal["text", "comment", "docstring", "string", "f-string"]
+from coursekit.notebooks.strings import is_string, names_and_labels, strings_in, template
+
+Kind = Literal["text", "comment", "docstring", "string", "f-string", "label"]
 MARKER = re.compile(r"^.*\b(?:BEGIN|END) (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)\b.*$", re.MULTILINE)
-SHOWN_BY = re.compile(r"print|folded|(set_|sup)?(title|[xy]?label)|unit|na_rep|lender")
-READ_AS_CODE = {"query", "eval", "check", "hint", "practice"}
+SHOWN_BY = re.compile(
+    r"print|folded|(set_|sup)?(title|[xy]?label)|unit|na_rep|lender|name|DecisionLog"
+)
 WORD = re.compile(r"[A-Za-z]{2}")
-WIDTH = 100
 
 
 @dataclass(frozen=True)
@@ -32,61 +32,28 @@ class Passage:
     end: int
     fields: tuple[str, ...] = ()  # an f-string's, braces included
     in_brackets: bool = False
+    quoted: tuple[str, ...] = ()  # the strings of the code that it quotes, quotation marks included
 
 
 def passages(notebook: Any) -> dict[str, list[Passage]]:
     """By cell id, in the order of the source."""
-    trees = {cell.id: _tree(cell.source) for cell in notebook.cells if cell.cell_type == "code"}
-    names = {name for tree in trees.values() if tree for name in _keys(tree)}
-    for cell in notebook.cells:
-        names.update(re.findall(r'`"([^"`]+)"`', " ".join(cell.source.split())))
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    trees = {cell.id: tree for cell in code if (tree := _tree(cell.source))}
+    names, labels = names_and_labels(notebook, trees)
+    known = names.union(*map(strings_in, trees.values())) - labels
     found = {}
     for cell in notebook.cells:
         if tree := trees.get(cell.id):
-            own = [*_comments(cell.source), *_strings(cell.source, tree, names)]
+            own = [*_comments(cell.source), *_strings(cell.source, tree, names, labels)]
+            own = [replace(one, quoted=_quoted(one.text, known)) for one in own]
         else:
             own = list(_texts(cell.source)) if cell.cell_type == "markdown" else []
         found[cell.id] = sorted(own, key=lambda passage: passage.start)
     return found
 
 
-def rewritten(source: str, passage: Passage, text: str) -> str:
-    """The cell with `text` in the passage's place. The passages above it keep their places."""
-    before = source[: passage.start].rpartition("\n")[2]
-    indent = before[: len(before) - len(before.lstrip())]
-    if passage.kind == "comment":
-        lines = [" ".join(text.splitlines())] if before.strip() else _lines(text, len(indent) + 2)
-        text = f"\n{indent}".join(f"# {line}".rstrip() for line in lines)
-    elif passage.kind == "docstring":
-        text = re.sub(r'"(?="|$)', r'\\"', text.replace("\\", "\\\\"))
-        lines = _lines(text, len(indent) + 6)
-        body = textwrap.indent("\n".join(lines), indent).lstrip()
-        text = f'"""{body}\n{indent}"""' if len(lines) > 1 else f'"""{body}"""'
-    elif passage.kind != "text":
-        indent += "    " if before.strip() else ""
-        literals = _literals(text, passage, WIDTH - len(before), WIDTH - len(indent))
-        text = f"\n{indent}".join(literals)
-        text = text if passage.in_brackets or len(literals) == 1 else f"({text})"
-    return source[: passage.start] + text + source[passage.end :]
-
-
-def _lines(text: str, taken: int) -> list[str]:
-    """The translator's line breaks, and more where a line is too long."""
-    wrapper = textwrap.TextWrapper(WIDTH - taken, break_long_words=False, break_on_hyphens=False)
-    return [part for line in text.splitlines() for part in wrapper.wrap(line) or [""]]
-
-
-def _literals(text: str, passage: Passage, first_width: int, width: int) -> list[str]:
-    """Adjacent literals, which Python joins. No line ends inside a field."""
-    unbroken = "|".join([*map(re.escape, passage.fields), "[^ ]"])
-    lines = [""]
-    for word in re.findall(f"(?:{unbroken})+ *| +", text):
-        if lines[-1] and len(lines[-1] + word) + 5 > (width if len(lines) > 1 else first_width):
-            lines.append("")
-        lines[-1] += word
-    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
-    prefix = "f" if passage.kind == "f-string" else ""
-    return [f'{prefix}"{line.translate(escapes)}"' for line in lines]
+def _quoted(text: str, known: set[str]) -> tuple[str, ...]:
+    return tuple(one for one in re.findall(r'"[^"]+"', text) if one[1:-1] in known)
 
 
 def _tree(source: str) -> ast.Module | None:
@@ -126,68 +93,31 @@ def _comments(source: str) -> Iterator[Passage]:
     return (one for one in found if WORD.search(one.text))
 
 
-def _keys(tree: ast.Module) -> Iterator[str]:
-    for node in ast.walk(tree):
-        match node:
-            case ast.Dict(keys):
-                parts = [key for key in keys if key]
-            case ast.Subscript(slice=key) | ast.DictComp(key=key):
-                parts = [key]
-            case ast.Compare(left, _, others):
-                parts = [left, *others]
-            case ast.Call(ast.Name(name) | ast.Attribute(attr=name), [first, *_]):
-                parts = [first] if name in READ_AS_CODE else []
-            case _:
-                parts = []
-        for part in itertools.chain(*map(ast.walk, parts)):
-            if _is_string(part):
-                yield _template(part)[0]
-
-
-def _is_string(node: ast.AST) -> bool:
-    is_plain = isinstance(node, ast.Constant) and isinstance(node.value, str)
-    return is_plain or isinstance(node, ast.JoinedStr)
-
-
-def _template(node: Any) -> tuple[str, tuple[str, ...]]:
-    """A string's text and its fields, the same under every version of Python."""
-    if isinstance(node, ast.Constant):
-        return str(node.value), ()
-    text, fields = "", []
-    for part in node.values:
-        if isinstance(part, ast.Constant):
-            text += str(part.value).replace("{", "{{").replace("}", "}}")
-        else:
-            code = ast.unparse(part.value)
-            conversion = f"!{chr(part.conversion)}" if part.conversion > 0 else ""
-            spec = f":{_template(part.format_spec)[0]}" if part.format_spec else ""
-            fields.append(f"{{{' ' * code.startswith('{')}{code}{conversion}{spec}}}")
-            text += fields[-1]
-    return text, tuple(fields)
-
-
-def _strings(source: str, tree: ast.Module, names: set[str]) -> Iterator[Passage]:
+def _strings(source: str, tree: ast.Module, names: set[str], labels: set[str]) -> Iterator[Passage]:
     starts, lines = _line_starts(source), source.split("\n")
 
     def place(line: int, byte: int) -> int:
         return starts[line] + len(lines[line - 1].encode()[:byte].decode())
 
     def visit(node: Any, parent: Any, in_brackets: bool) -> Iterator[Passage]:
-        if not _is_string(node):
+        if not is_string(node):
             in_brackets |= isinstance(node, ast.Call | ast.Dict | ast.List)
             for child in ast.iter_child_nodes(node):
                 yield from visit(child, node, in_brackets)
             return
         span = place(node.lineno, node.col_offset), place(node.end_lineno, node.end_col_offset)
-        text, fields = _template(node)
+        text, fields = template(node)
         prose = text
         for field in fields:
             prose = prose.replace(field, "0")
         if isinstance(parent, ast.Expr) and isinstance(node, ast.Constant):
             yield Passage("docstring", inspect.cleandoc(text), *span)
+        elif text in labels:
+            yield Passage("label", text, *span, in_brackets=in_brackets)
         elif text not in names and WORD.search(prose) and not re.search(r'["\\]', "".join(fields)):
             kind: Kind = "string" if isinstance(node, ast.Constant) else "f-string"
-            if len(prose.split()) >= 3 or SHOWN_BY.fullmatch(_receiver(parent)):
+            is_phrase = " " in prose and (bool(fields) or isinstance(parent, ast.BinOp))
+            if is_phrase or len(prose.split()) >= 3 or SHOWN_BY.fullmatch(_receiver(parent)):
                 yield Passage(kind, text, *span, fields, in_brackets)
 
     return visit(tree, None, False)

@@ -1,19 +1,17 @@
 """A master in another language, from the master and `translations/<code>/<lesson>.po`."""
 
 import copy
-import io
 from pathlib import Path
 from typing import Any
 
-from babel.messages.catalog import Catalog
-from babel.messages.pofile import PoFileError, read_po
-
+from coursekit.catalogue import read
 from coursekit.locations import translations_dir
-from coursekit.messages import _
 from coursekit.notebooks.fidelity import differences
-from coursekit.notebooks.passages import passages, rewritten
+from coursekit.notebooks.passages import Passage, passages
+from coursekit.notebooks.rewriting import rewritten
 
 CHOOSE = 'from coursekit import set_language\n\nset_language("{code}")\n\n'
+LABELS = "labels"  # in the place of a cell's id, for what is the same in all cells
 
 
 def translated(notebook: Any, lesson: str, code: str, root: Path | None = None) -> Any:
@@ -29,7 +27,7 @@ def translated(notebook: Any, lesson: str, code: str, root: Path | None = None) 
     texts, found, edition = read_texts(path), passages(notebook), copy.deepcopy(notebook)
     for cell in edition.cells:
         for passage in reversed(found[cell.id]):
-            text = texts.get((cell.id, passage.text), passage.text)
+            text = texts.get(key_of(cell.id, passage), passage.text)
             if text != passage.text and not any(differences(passage, text)):
                 cell.source = rewritten(cell.source, passage, text)
     if edition == notebook:
@@ -40,24 +38,20 @@ def translated(notebook: Any, lesson: str, code: str, root: Path | None = None) 
     return edition
 
 
+def key_of(cell_id: str, passage: Passage) -> tuple[str, str]:
+    """Its entry's `msgctxt` and `msgid`."""
+    return LABELS if passage.kind == "label" else cell_id, passage.text
+
+
 def declared_language(notebook: Any) -> str:
     """That of a generated edition; "" for any other notebook."""
     return str(notebook.metadata.get("coursekit", {}).get("language", ""))
-
-
-def read_catalog(path: Path) -> Catalog:
-    try:
-        return read_po(io.BytesIO(path.read_bytes()), abort_invalid=True)
-    except (PoFileError, ValueError) as error:
-        raise ValueError(
-            _("{path} is not a valid .po file: {error}", path=path, error=error)
-        ) from None
 
 
 def read_texts(path: Path) -> dict[tuple[str, str], str]:
     """The finished translations, by cell id and English."""
     return {
         (entry.context or "", str(entry.id)): str(entry.string)
-        for entry in read_catalog(path)
+        for entry in read(path)
         if entry.id and str(entry.string).strip() and not entry.fuzzy
     }

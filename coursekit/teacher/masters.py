@@ -14,7 +14,7 @@ from nbgrader.nbgraderformat import ValidationError
 
 from coursekit.files import files_in
 from coursekit.language import ENGLISH
-from coursekit.locations import masters_dir
+from coursekit.locations import FRONT_PAGE, masters_dir
 from coursekit.notebooks.cells import Cell, cell_from, read_cells
 from coursekit.notebooks.lesson import LessonCell, Recogniser, lesson_cells
 from coursekit.notebooks.translation import translated
@@ -44,7 +44,7 @@ class Master:
         if self.language == ENGLISH:
             return content
         notebook = nbformat.reads(content.decode("utf-8-sig"), as_version=4)
-        root = self.path.resolve().parent.parent.parent
+        root = self.path.resolve().parents[1 if self.path.name == FRONT_PAGE else 2]
         edition = translated(notebook, self.lesson, self.language, root)
         return content if edition is notebook else f"{nbformat.writes(edition)}\n".encode()
 

@@ -1,5 +1,6 @@
-"""Builds what students receive from the masters, and keeps `course/` in step with them."""
+"""Builds what students receive from the masters, and keeps `course/` and `editions/` in step."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import nbformat
 
 from coursekit.files import files_in, write_whole
 from coursekit.locations import FRONT_PAGE, lesson_notebooks
+from coursekit.messages import _, counted
 from coursekit.teacher.masters import Master
+from coursekit.teacher.release.editions import FRONT, Translation, build_editions, translations_of
 from coursekit.teacher.release.leaks import is_handed_out, leaks
 
 
@@ -25,9 +28,9 @@ def masters_to_release(solutions: Path, lessons: Sequence[str] = ()) -> list[Mas
             "has solutions/, or name it with --root. For `export`, give --solutions the folder "
             "that holds the lessons' folders. `coursekit new` starts a lesson."
         )
-    if unknown := [lesson for lesson in lessons if lesson not in paths]:
+    if unknown := [lesson for lesson in lessons if lesson not in (*paths, FRONT)]:
         raise ValueError(f"No lesson is called {unknown[0]}. There are: {', '.join(paths)}.")
-    return [Master(lesson, paths[lesson]) for lesson in lessons or paths]
+    return [Master(lesson, paths[lesson]) for lesson in lessons or paths if lesson in paths]
 
 
 def build(solutions: Path, lessons: Sequence[str] = ()) -> dict[str, bytes]:
@@ -40,32 +43,63 @@ def build(solutions: Path, lessons: Sequence[str] = ()) -> dict[str, bytes]:
         own = {master.path.name: f"{nbformat.writes(master.released)}\n".encode()}
         own |= {name: content for name, content in master.files.items() if is_handed_out(name)}
         files |= {f"{master.lesson}/{name}": content for name, content in own.items()}
-    if not lessons and (solutions / FRONT_PAGE).exists():
+    if (not lessons or FRONT in lessons) and (solutions / FRONT_PAGE).exists():
         files[FRONT_PAGE] = (solutions / FRONT_PAGE).read_bytes()
     return files
 
 
 def release(root: Path, lessons: Sequence[str] = ()) -> list[str]:
-    """Write `root/course`, and return the files that changed. Other files there are left alone."""
-    files = build(root / "solutions", lessons)
+    """Write `root/course`, and return the files that changed. Other files there are left alone.
+
+    Where `root` has translations, they are brought up to date too, and so is `root/editions`.
+    """
+    files, translations = build(root / "solutions", lessons), _translations(root, lessons)
+    for translation in translations:
+        translation.update()
+    editions = build_editions(translations)
     changed = _outdated(files_in(root / "course"), files)
     for name in changed:
         write_whole(root / "course" / name, files[name])
+    for name in _outdated(_present(root, "editions"), editions):
+        write_whole(root / name, editions[name])
+        print(_("release: wrote {file}.", file=name))
+    for translation in translations:
+        if n := len(translation.faults()):
+            said = counted(
+                "Warning: {file} has {n} fault, which `coursekit release --check` names.",
+                "Warning: {file} has {n} faults, which `coursekit release --check` names.",
+                n,
+                file=translation.name,
+            )
+            print(said, file=sys.stderr)
     return changed
 
 
 def drift(root: Path, lessons: Sequence[str] = ()) -> list[str]:
-    """How `root/course` differs from a fresh release."""
-    files, present = build(root / "solutions", lessons), files_in(root / "course")
+    """How `course/` and `editions/` differ from a fresh release, and the translations' faults."""
+    translations = _translations(root, lessons)
+    files = {f"course/{name}": file for name, file in build(root / "solutions", lessons).items()}
+    files |= build_editions(translations)
+    present = _present(root, "course") | _present(root, "editions")
     problems = [
-        f"course/{name} differs from its master. Run `coursekit release`."
+        _("{file} differs from its master. Run `coursekit release`.", file=name)
         for name in _outdated(present, files)
     ]
-    return problems + [
-        f"course/{name} comes from no master. Move it out of course/."
-        for name in present
-        if name not in files and (not lessons or name.partition("/")[0] in lessons)
+    problems += [
+        _("{file} comes from no master. Move it out of {folder}/.", file=name, folder=parts[0])
+        for name, parts in ((name, name.split("/")) for name in present if name not in files)
+        if not lessons or set(lessons) & set(parts[1:])
     ]
+    return problems + [fault for translation in translations for fault in translation.faults()]
+
+
+def _translations(root: Path, lessons: Sequence[str]) -> list[Translation]:
+    masters = masters_to_release(root / "solutions", lessons)
+    return translations_of(root, masters, front_page=not lessons or FRONT in lessons)
+
+
+def _present(root: Path, folder: str) -> dict[str, bytes]:
+    return {f"{folder}/{name}": content for name, content in files_in(root / folder).items()}
 
 
 def _outdated(present: dict[str, bytes], files: dict[str, bytes]) -> list[str]:
