@@ -79,6 +79,12 @@ def number(value: float, spec: str = "") -> str:
     return _Formatter(_catalogue()).format_field(_plain(value), spec)
 
 
+def respelt(text: str) -> str:
+    """A number that Python or matplotlib has already written, in the language's signs."""
+    catalogue = _catalogue()
+    return catalogue.respelt(text) if catalogue else text
+
+
 def written_date(day: datetime.date) -> str:
     """As in a letter: 3 March 2026."""
     from babel.dates import format_date

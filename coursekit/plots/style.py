@@ -4,6 +4,7 @@ The palette is Okabe and Ito's, and three of Paul Tol's colours. Both sets were 
 distinct under the common kinds of colour blindness.
 """
 
+import functools
 import textwrap
 from collections.abc import Sequence
 
@@ -11,8 +12,9 @@ import matplotlib.pyplot as plt
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter, ScalarFormatter
 
-from coursekit.messages import _
+from coursekit.messages import _, respelt
 
 RAISES = "#D55E00"  # pushes the output up; a high value
 LOWERS = "#0072B2"  # pushes the output down; a low value
@@ -34,11 +36,52 @@ def series_marker(position: int) -> str:
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 3.8)) -> Axes:
-    """The caller's axes, or new ones of `size` inches, without the top and right frame."""
+    """The caller's axes, or new ones of `size` inches, without the top and right frame.
+
+    The ticks take the language's signs, and a title or label that lacks room goes on to a new line.
+    """
     if ax is None:
         ax = plt.subplots(figsize=size, layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.isDefault_majfmt and type(axis.get_major_formatter()) is ScalarFormatter:
+            axis.set_major_formatter(NumberTicks())
+            axis.isDefault_majfmt = True  # so that categories and dates still bring their own
+    for text, along in ((ax.title, 0), (ax.xaxis.label, 0), (ax.yaxis.label, 1)):
+        # Left to itself, matplotlib wraps at the edge of the figure, across the neighbouring axes.
+        text.set_wrap(True)
+        vars(text)["_get_wrap_line_width"] = functools.partial(_room, ax, along)
     return ax
+
+
+class NumberTicks(ScalarFormatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return respelt(super().__call__(x, pos))
+
+    def get_offset(self) -> str:
+        return respelt(super().get_offset())
+
+
+class PercentTicks(PercentFormatter):
+    """For an axis of fractions."""
+
+    def __init__(self) -> None:
+        super().__init__(xmax=1)
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return respelt(super().__call__(x, pos))
+
+
+def _room(ax: Axes, along: int) -> float:
+    """The pixels that a centred text may take: to the figure's edge, or halfway to other axes."""
+    start, end = ax.bbox.get_points()[:, along]
+    low, high = ax.figure.bbox.get_points()[:, along]
+    for other in ax.figure.axes:
+        first, last = other.bbox.get_points()[:, along]
+        if other.get_label() != "<colorbar>":
+            low = max(low, (last + start) / 2) if last <= start else low
+            high = min(high, (end + first) / 2) if first >= end else high
+    return min(start + end - 2 * low, 2 * high - start - end) - 4
 
 
 def side_legend(ax: Axes, keys: Sequence[Artist], names: Sequence[str]) -> None:

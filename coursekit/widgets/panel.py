@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 DPI = 90
 
@@ -48,9 +49,22 @@ class Panel(ipywidgets.VBox):
             sentence = self.draw(figure, **values)
             # savefig would draw the figure twice.
             FigureCanvasAgg(figure).print_png(png, pil_kwargs={"compress_level": 1})
+            if not figure.get_layout_engine():
+                png = _uncut(figure) or png
         except Exception as error:
             # JupyterLab would file a callback's error in a log that nobody has open.
             self.caption.value = f'<b class="coursekit-error">{html.escape(repr(error))}</b>'
             raise
         self.picture.value = png.getvalue()
         self.caption.value = html.escape(sentence or "")
+
+
+def _uncut(figure: Figure) -> io.BytesIO | None:
+    """A larger picture, if the labels need more than the figure's fixed margins."""
+    page = figure.bbox_inches
+    needed = Bbox.union([page, figure.get_tightbbox()])
+    if (needed.size == page.size).all():
+        return None
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=DPI, bbox_inches=needed.padded(0.03))
+    return png

@@ -74,11 +74,13 @@ def label_boxes(figure):
     ]
 
 
-def assert_readable(figure):
-    """No label overlaps another, and none is cut off by the edge of the figure."""
-    boxes = label_boxes(figure)
+def unreadable(figure, boxes):
+    """The labels that overlap another, or are cut off by the edge of the figure."""
     page = figure.bbox.padded(2)
     cut = [text for text, box in boxes if not (page.contains(*box.min) and page.contains(*box.max))]
-    assert not cut, cut
     overlapping = [(a, b) for (a, one), (b, two) in combinations(boxes, 2) if one.overlaps(two)]
-    assert not overlapping, overlapping
+    return [f"{text!r} is cut off" for text in cut] + [f"{a!r} hides {b!r}" for a, b in overlapping]
+
+
+def assert_readable(figure):
+    assert unreadable(figure, label_boxes(figure)) == []
