@@ -23,9 +23,10 @@ app = typer.Typer(
 )
 
 
-def _use_language(code: str | None) -> None:
+def _use_language(code: str | None) -> str | None:
     if code:
         set_language(code)
+    return code
 
 
 Language = Annotated[
@@ -43,16 +44,18 @@ def start(
 ) -> None:
     """Copy the course to a folder, never over your work, and open JupyterLab on it.
 
-    Other options, such as --no-browser or --port=8890, go to JupyterLab.
+    The folder remembers its language. Other options, such as --port=8890, go to JupyterLab.
     """
     from coursekit.student import workspace
+    from coursekit.student.lab import open_lab
 
     options = context.args
     if folder.startswith("-"):  # no folder was named, and this is JupyterLab's first option
         folder, options = "workspace", [folder, *options]
+    set_language(lang or workspace.last_language(Path(folder)))
     typer.echo("\n".join(workspace.prepare(Path(folder))))
     if lab:
-        raise typer.Exit(workspace.open_lab(Path(folder), options))
+        raise typer.Exit(open_lab(Path(folder), options))
 
 
 @app.command()
@@ -62,7 +65,9 @@ def progress(
 ) -> None:
     """Run your saved notebooks from the top, and count the checks that pass."""
     from coursekit.student.progress import progress
+    from coursekit.student.workspace import last_language
 
+    set_language(lang or last_language(where))
     progress(where)
 
 
@@ -302,6 +307,7 @@ def demo_class(
     lesson: Annotated[list[str] | None, typer.Option(show_default="yours, or 10-em")] = None,
     students: Annotated[int, typer.Option(min=1, max=5_000)] = 12,
     solutions: Annotated[Path | None, typer.Option(help="Your own masters.")] = None,
+    lang: Language = None,
 ) -> None:
     """Make up a small class from the known mistakes, to try `grade` on."""
     from coursekit.teacher.demo import write_class

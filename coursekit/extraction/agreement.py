@@ -15,7 +15,8 @@ def disagreements(english: Sequence[str], translated: Sequence[str]) -> list[str
     found: list[str] = []
     for place, form in enumerate(translated, start=1):
         models = english[-1:] if place == len(translated) else english
-        found += min((list(_differences(model, form)) for model in models), key=len)
+        readings = [list(_differences(model, form)) for model in models]
+        found += sorted(readings, key=len)[0]
     return list(dict.fromkeys(found))
 
 

@@ -74,7 +74,7 @@ def unwritten(judgements: Mapping[str, str]) -> Iterator[Message]:
         prose, named = judgements.get(section, ""), {"section": section, "question": question}
         # A question that was pasted in is no part of its answer.
         words = tuple(re.findall(r"\w+", prose.replace(str(question), "").casefold()))
-        if not words or PLACEHOLDER.search(prose):
+        if not words or PLACEHOLDER.search(prose) or _("YOUR ANSWER HERE") in prose:
             yield message("{section}: not written yet. {question}", **named)
         elif len(words) < MIN_WORDS:
             yield message("{section}: under {least} words. {question}", least=MIN_WORDS, **named)

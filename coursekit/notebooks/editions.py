@@ -6,17 +6,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from coursekit.files import files_in
-from coursekit.language import ENGLISH, languages
-from coursekit.locations import course_dir, edition_dir
+from coursekit.language import ENGLISH, current_language, languages
+from coursekit.locations import course_dir, edition_dir, lesson_notebooks
 from coursekit.notebooks.cells import Cell, read_cells
 
 CHOSEN = re.compile(r"""^(?:coursekit\.)?set_language\(\s*["']([\w-]+)["']""", re.MULTILINE)
 TELLING = 8  # words: a shorter cell, such as a stub, may be in anybody's lesson
 
 
-def course_files(code: str = ENGLISH) -> dict[str, bytes]:
-    """What students receive, by path. A lesson with no translation is there in English."""
-    return files_in(course_dir()) | files_in(edition_dir(code))
+def course_files(course: Path) -> dict[str, bytes]:
+    """By path, in the current language. A lesson with no translation is there as it was written."""
+    return files_in(course) | files_in(edition_dir(current_language(), course.parent))
+
+
+def lessons_in(course: Path, code: str) -> dict[str, Path]:
+    return lesson_notebooks(course) | lesson_notebooks(edition_dir(code, course.parent))
 
 
 def language_of(cells: Sequence[Cell]) -> str:
@@ -24,8 +28,8 @@ def language_of(cells: Sequence[Cell]) -> str:
 
     The text comes first, since an editor may drop the metadata, and a student the first cell.
     """
-    texts = _texts(cells)
-    shared = {code: len(texts & known) for code, known in _known_texts().items()}
+    folders = {code: edition_dir(code) for code in languages()} | {ENGLISH: course_dir()}
+    shared = {code: len(_texts(cells) & _texts_in(folder)) for code, folder in folders.items()}
     best = [code for code in shared if shared[code] == max(shared.values()) > 0]
     return best[0] if len(best) == 1 else _chosen(cells)
 
@@ -40,16 +44,7 @@ def _texts(cells: Sequence[Cell]) -> set[str]:
     return {" ".join(own) for own in words if len(own) >= TELLING}
 
 
-def _known_texts() -> dict[str, set[str]]:
-    return _texts_in((course_dir(), *map(edition_dir, languages())))
-
-
 @functools.cache
-def _texts_in(folders: tuple[Path, ...]) -> dict[str, set[str]]:
-    """An exported course/ may itself be in another language, so each notebook says which."""
-    known: dict[str, set[str]] = {}
-    for path in (path for folder in folders for path in folder.rglob("*.ipynb")):
-        if path.parent.name != ".ipynb_checkpoints":
-            cells = read_cells(path.read_bytes(), str(path))
-            known.setdefault(_chosen(cells), set()).update(_texts(cells))
-    return known
+def _texts_in(folder: Path) -> set[str]:
+    paths = lesson_notebooks(folder).values()
+    return {text for path in paths for text in _texts(read_cells(path.read_bytes(), str(path)))}

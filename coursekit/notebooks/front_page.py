@@ -6,6 +6,7 @@ from urllib.parse import quote
 import nbformat
 
 from coursekit.locations import FRONT_PAGE
+from coursekit.messages import _
 
 PROGRESS = "from coursekit.student.progress import progress\n\nprogress()"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -23,7 +24,7 @@ def with_front_page(files: dict[str, bytes]) -> dict[str, bytes]:
     unlisted = [f"1. [`{name}`]({link})" for name, link in links.items() if link not in text]
     if not unlisted:
         return files
-    listing = "\n".join(["## Your teacher's lessons\n", *unlisted])
+    listing = "\n".join(["## " + _("Your teacher's lessons"), "", *unlisted])
     page.cells.insert(0, nbformat.v4.new_markdown_cell(listing, id="own-lessons"))
     return files | {FRONT_PAGE: nbformat.writes(page).encode()}
 

@@ -7,11 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from coursekit.checking.text import as_text, wrapped
+from coursekit.language import ENGLISH
 from coursekit.locations import FRONT_PAGE, lesson_notebooks
-from coursekit.messages import Message, _, counted, message
+from coursekit.messages import Message, _, counted, in_every_language, message
 from coursekit.notebooks.cells import Cell, read_cells
+from coursekit.notebooks.editions import language_of
 from coursekit.notebooks.lesson import Recogniser, lesson_cells
 from coursekit.notebooks.rebuild import RebuiltCell, rebuild
+from coursekit.notebooks.stubs import TEXT_STUB
 from coursekit.running.findings import Diagnosis, Findings
 from coursekit.running.job import Conditions
 from coursekit.running.machine import Machine
@@ -86,12 +89,13 @@ def assess(path: Path, timeout: float = Conditions.timeout) -> Progress:
         setup = lesson_setup(path.stem, lesson, _files_beside(original or path), is_solved=False)
         findings = Findings(planned, machine.run(setup, planned.job))
     found = {names[one.test]: one.diagnosis for one in findings.tests if one.test in names}
+    stubs = in_every_language(TEXT_STUB.template)
     return Progress(
         path.stem,
         tuple(found),
         passed=frozenset(name for name in found if found[name].state == "right"),
         problems=tuple(findings.problems()),
-        unwritten=sum(cell.source.strip() == "YOUR ANSWER HERE" for cell in rebuilt.cells),
+        unwritten=sum(cell.source.strip() in stubs for cell in rebuilt.cells),
         wrong={name: one for name, one in found.items() if one.state == "wrong"},
         is_quiz=any(one.outcome.asked for one in findings.tests),
     )
@@ -100,7 +104,7 @@ def assess(path: Path, timeout: float = Conditions.timeout) -> Progress:
 def _notebooks_in(folder: Path) -> list[Path]:
     """Under any name, since a student may rename a lesson or keep several copies."""
     paths = sorted([*folder.glob("[!.]*.ipynb"), *folder.glob("[!.]*/[!.]*.ipynb")])
-    lessons, recognise = lesson_notebooks(folder).values(), _recogniser(folder)[0]
+    lessons, recognise = lesson_notebooks(folder).values(), _recogniser(folder, ENGLISH)[0]
 
     def is_lesson(path: Path) -> bool:
         try:
@@ -113,13 +117,13 @@ def _notebooks_in(folder: Path) -> list[Path]:
     return [path for path in own if path in lessons or is_lesson(path)]
 
 
-def _recogniser(near: Path) -> tuple[Recogniser, dict[str, Path]]:
-    paths = handed_out_lessons(near)
+def _recogniser(near: Path, code: str) -> tuple[Recogniser, dict[str, Path]]:
+    paths = handed_out_lessons(near, code)
     return Recogniser({name: read_cells(path.read_bytes()) for name, path in paths.items()}), paths
 
 
 def _handed_out(cells: list[Cell], path: Path) -> Path | None:
-    recognise, paths = _recogniser(path)
+    recognise, paths = _recogniser(path, language_of(cells))
     original = paths.get(recognise(cells))
     if original and any(cell.grade_id for cell in cells):
         # A teacher's version of one of our lessons has ids of its own, and may ask other things.

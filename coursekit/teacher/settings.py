@@ -11,7 +11,8 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from coursekit.exercises import SECRET
-from coursekit.notebooks.stubs import CODE_STUB, TEXT_STUB, stub_in
+from coursekit.language import ENGLISH, in_language
+from coursekit.notebooks.stubs import CODE_STUB, TEXT_STUB
 from coursekit.notebooks.translation import declared_language
 
 STUB = "# {}\nraise NotImplementedError()"
@@ -28,9 +29,9 @@ class ClearSolutions(preprocessors.ClearSolutions):
     """
 
     def preprocess(self, notebook: Any, resources: Any) -> tuple[Any, Any]:
-        code = declared_language(notebook)
-        self.code_stub = {"python": STUB.format(stub_in(code, CODE_STUB))}
-        self.text_stub = stub_in(code, TEXT_STUB)
+        with in_language(declared_language(notebook) or ENGLISH):
+            self.code_stub = {"python": STUB.format(CODE_STUB)}
+            self.text_stub = str(TEXT_STUB)
         return super().preprocess(notebook, resources)
 
     def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> tuple[Any, Any]:

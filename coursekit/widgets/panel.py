@@ -63,7 +63,7 @@ def _uncut(figure: Figure) -> io.BytesIO | None:
     """A larger picture, if the labels need more than the figure's fixed margins."""
     page = figure.bbox_inches
     needed = Bbox.union([page, figure.get_tightbbox()])
-    if (needed.size == page.size).all():
+    if (needed.width, needed.height) == (page.width, page.height):
         return None
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=DPI, bbox_inches=needed.padded(0.03))

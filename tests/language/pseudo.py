@@ -67,7 +67,9 @@ def english_in(text, names=()):
     for name in sorted((name for name in names if name in text), key=len, reverse=True):
         text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", text)
     text = re.sub(FORMULA, lambda formula: _prose_of(formula[0]), text)
-    points = re.findall(r"(?<![\w.])\d+\.\d+(?![\w.]\d)", re.sub(r"`[^`]+`|https?://\S+", " ", text))
+    points = re.findall(
+        r"(?<![\w.])\d+\.\d+(?![\w.]\d)", re.sub(r"`[^`]+`|https?://\S+", " ", text)
+    )
     return re.findall(r"\b[A-Za-z]{3,}\b", NEUTRAL.sub(" ", text)) + points
 
 

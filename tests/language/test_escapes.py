@@ -8,7 +8,6 @@ import pytest
 from coursekit import exercises, hint
 from coursekit.checking import ByHand
 from coursekit.checking.card import as_html
-from coursekit.checking.text import as_text
 from coursekit.extraction.sources import PACKAGE
 from tests.language.pseudo import NAMES, disguised, english_in
 from tests.language.watch import text_of
@@ -65,4 +64,6 @@ def test_every_error_and_warning_is_a_message():
                 if is_literal and re.search("[a-z]{2} [a-z]{2}", ast.unparse(said)):
                     found.append(f"{path.relative_to(PACKAGE)}:{node.lineno} {ast.unparse(said)}")
     assert not found, "\n".join(found)
+
+
 NOT_FOR_STUDENTS = {"teacher", "extraction", "language.py", "catalogue.py", "messages.py"}

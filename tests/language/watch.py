@@ -80,7 +80,7 @@ def _read_output(_publisher, data, *_args, **_kwargs):
 
 
 def text_of(page):
-    page = re.sub(r'(?s)<(\w+) style="font-family:monospace.*?</\1>', ' ', page)
+    page = re.sub(r'(?s)<(\w+) style="font-family:monospace.*?</\1>', " ", page)
     page = re.sub(r"(?s)<(style|code|pre|math)\b.*?</\1>", " ", page)
     return html.unescape(re.sub(r"<[^>]*>", "\0", page)).split("\0")
 

@@ -11,7 +11,7 @@ from coursekit.teacher.collect.owners import Owned
 from coursekit.teacher.masters import Catalogue
 from coursekit.teacher.results.editions import edition_for
 
-STUBS = ("raise NotImplementedError", TEXT_STUB)
+STUBS = ("raise NotImplementedError", TEXT_STUB.template)
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,7 +53,8 @@ def release(root: Path, lessons: Sequence[str] = ()) -> list[str]:
 
     Where `root` has translations, they are brought up to date too, and so is `root/editions`.
     """
-    files, translations = build(root / "solutions", lessons), _translations(root, lessons)
+    files = build(root / "solutions", lessons)
+    translations = translations_in(root / "solutions", lessons)
     for translation in translations:
         translation.update()
     editions = build_editions(translations)
@@ -77,7 +78,7 @@ def release(root: Path, lessons: Sequence[str] = ()) -> list[str]:
 
 def drift(root: Path, lessons: Sequence[str] = ()) -> list[str]:
     """How `course/` and `editions/` differ from a fresh release, and the translations' faults."""
-    translations = _translations(root, lessons)
+    translations = translations_in(root / "solutions", lessons)
     files = {f"course/{name}": file for name, file in build(root / "solutions", lessons).items()}
     files |= build_editions(translations)
     present = _present(root, "course") | _present(root, "editions")
@@ -93,9 +94,9 @@ def drift(root: Path, lessons: Sequence[str] = ()) -> list[str]:
     return problems + [fault for translation in translations for fault in translation.faults()]
 
 
-def _translations(root: Path, lessons: Sequence[str]) -> list[Translation]:
-    masters = masters_to_release(root / "solutions", lessons)
-    return translations_of(root, masters, front_page=not lessons or FRONT in lessons)
+def translations_in(solutions: Path, lessons: Sequence[str] = ()) -> list[Translation]:
+    masters = masters_to_release(solutions, lessons)
+    return translations_of(solutions, masters, front_page=not lessons or FRONT in lessons)
 
 
 def _present(root: Path, folder: str) -> dict[str, bytes]:

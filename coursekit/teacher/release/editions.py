@@ -8,10 +8,9 @@ from pathlib import Path
 import nbformat
 
 from coursekit.language import ENGLISH, languages
-from coursekit.locations import FRONT_PAGE, project_dir, translations_dir
+from coursekit.locations import FRONT_PAGE, translations_dir
 from coursekit.messages import _
 from coursekit.notebooks.front_page import link_to
-from coursekit.notebooks.stubs import STUBS
 from coursekit.teacher.masters import Master
 from coursekit.teacher.release import translations
 from coursekit.teacher.release.leaks import leaks
@@ -21,20 +20,18 @@ FRONT = Path(FRONT_PAGE).stem  # it is named like a lesson
 
 @dataclass(frozen=True)
 class Translation:
-    """One .po file. That of the stubs has no master."""
+    """One .po file."""
 
     root: Path
     code: str
-    master: Master | None = None
+    master: Master
 
     @property
     def name(self) -> str:
-        return f"translations/{self.code}/{self.master.lesson if self.master else STUBS}.po"
+        return f"translations/{self.code}/{self.master.lesson}.po"
 
     @functools.cached_property
     def entries(self) -> dict[translations.Key, translations.Entry]:
-        if not self.master:
-            return translations.stub_entries()
         return translations.entries_of(nbformat.reads(self.master.content.decode("utf-8-sig"), 4))
 
     def update(self) -> None:
@@ -49,18 +46,18 @@ class Translation:
         return [_("{file}: {fault}", file=self.name, fault=fault) for fault in found]
 
 
-def translations_of(root: Path, masters: Sequence[Master], front_page: bool) -> list[Translation]:
+def translations_of(
+    solutions: Path, masters: Sequence[Master], front_page: bool
+) -> list[Translation]:
     """A lesson is translated if the front page lists it, or if it has a .po file already."""
-    page = Master(FRONT, root / "solutions" / FRONT_PAGE)
+    root, page = solutions.resolve().parent, Master(FRONT, solutions / FRONT_PAGE)
     listing = page.content.decode("utf-8-sig") if page.path.exists() else ""
     found = []
     for code in _languages(root):
-        if front_page and root.resolve() == project_dir():
-            found.append(Translation(root, code))
         if front_page and listing:
             found.append(Translation(root, code, page))
         for one in (Translation(root, code, master) for master in masters):
-            if (root / one.name).exists() or (one.master and link_to(one.master.lesson) in listing):
+            if (root / one.name).exists() or link_to(one.master.lesson) in listing:
                 found.append(one)
     return found
 
@@ -68,9 +65,10 @@ def translations_of(root: Path, masters: Sequence[Master], front_page: bool) -> 
 def build_editions(found: Sequence[Translation]) -> dict[str, bytes]:
     """By path from the root. A notebook with nothing translated has no edition."""
     files = {}
-    for root, code, master in ((one.root, one.code, one.master) for one in found if one.master):
-        edition, name = master.in_language(code), master.path.relative_to(root / "solutions")
-        path = f"editions/{code}/{name.as_posix()}"
+    for root, code, master in ((one.root, one.code, one.master) for one in found):
+        edition = master.in_language(code)
+        name = FRONT_PAGE if master.lesson == FRONT else f"{master.lesson}/{master.path.name}"
+        path = f"editions/{code}/{name}"
         if edition.content == master.content and not (root / path).exists():
             continue
         if master.lesson == FRONT:

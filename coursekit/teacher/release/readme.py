@@ -1,7 +1,8 @@
 """The README of the students' repository, in the current language."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
+from urllib.parse import quote
 
 from coursekit.language import ENGLISH, current_language
 from coursekit.locations import FRONT_PAGE
@@ -11,7 +12,8 @@ from coursekit.teacher.release.address import Address
 START = "python3 -m venv .venv && .venv/bin/pip install -e . && .venv/bin/coursekit start"
 
 
-def readme(lessons: Sequence[str], address: Address | None) -> str:
+def readme(lessons: Mapping[str, str], address: Address | None) -> str:
+    """`lessons` gives the path of each lesson's notebook."""
     option = "" if current_language() == ENGLISH else f" --lang {current_language()}"
     paragraphs = [
         "# coursekit",
@@ -34,14 +36,13 @@ def readme(lessons: Sequence[str], address: Address | None) -> str:
     return "\n\n".join(paragraphs) + "\n"
 
 
-def _on_colab(lessons: Sequence[str], address: Address) -> list[str]:
-    how = _("Download a lesson from `course/`, and open it in Colab with *File > Upload notebook*.")
-    if address.on_github:
-        links = {name: address.colab(f"course/{name}/{name}.ipynb") for name in lessons}
-        how = "\n".join(f"- [{_escaped(name)}]({link})" for name, link in links.items())
+def _on_colab(lessons: Mapping[str, str], address: Address) -> list[str]:
+    link = address.colab if address.on_github else quote
+    how = _("Download a lesson, and open it in Colab with *File > Upload notebook*.")
     return [
         "## " + _("On Colab"),
-        how,
+        *([] if address.on_github else [how]),
+        "\n".join(f"- [{_escaped(name)}]({link(path)})" for name, path in lessons.items()),
         _(
             "Choose *File > Save a copy in Drive*, or your work will not be kept. Run the first "
             "cell at the start of every session: it installs the course. *Run all* stops at the "

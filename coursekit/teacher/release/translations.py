@@ -19,7 +19,6 @@ from coursekit.files import write_whole
 from coursekit.messages import Message, _, message
 from coursekit.notebooks.fidelity import differences
 from coursekit.notebooks.passages import Passage, passages
-from coursekit.notebooks.stubs import CODE_STUB, STUBS, TEXT_STUB
 from coursekit.notebooks.translation import LABELS, key_of, read_texts
 from coursekit.teacher.results.rubric_text import read_rubric, split_off_rubric
 
@@ -56,11 +55,6 @@ def entries_of(notebook: Any) -> dict[Key, Entry]:
                 note = f"Part of the model answer, which students do not see. {note}"
             entries.setdefault(key_of(cell.id, passage), Entry(passage, note, points))
     return entries
-
-
-def stub_entries() -> dict[Key, Entry]:
-    note = "Stands where the student's answer is to go."
-    return {(STUBS, one): Entry(Passage("text", one, 0, 0), note) for one in (TEXT_STUB, CODE_STUB)}
 
 
 def update(path: Path, entries: Mapping[Key, Entry]) -> None:

@@ -1,0 +1,58 @@
+"""JupyterLab as a student needs it: in their language, and without nbgrader's menus."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Sequence
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from coursekit.files import write_whole
+from coursekit.language import current_language
+from coursekit.locations import FRONT_PAGE
+
+SETTINGS = ".jupyter"  # in the workspace. Binder's postBuild copies it.
+TEACHERS_MENUS = [
+    "assignment-list",
+    "course-list",
+    "create-assignment",
+    "formgrader",
+    "menu",
+    "validate-assignment",
+]
+
+
+def write_settings(workspace: Path) -> None:
+    """The language is a default, so one chosen in JupyterLab's own Settings menu still wins."""
+    folder, code = workspace / SETTINGS / "labconfig", current_language()
+    hidden = {f"@jupyter/nbgrader:{name}": True for name in TEACHERS_MENUS}
+    write_whole(folder / "page_config.json", json.dumps({"disabledExtensions": hidden}))
+    packs = sorted(entry_points(group="jupyterlab.languagepack").names)
+    locale = next((name for name in packs if code in (name, name.partition("_")[0])), None)
+    defaults = {"@jupyterlab/translation-extension:plugin": {"locale": locale}} if locale else {}
+    write_whole(folder / "default_setting_overrides.json", json.dumps(defaults))
+
+
+def open_lab(workspace: Path, options: Sequence[str] = ()) -> int:
+    """Run JupyterLab on the front page until it is stopped, and return its exit status."""
+    command = [
+        sys.executable,
+        "-P",  # a student's own random.py or json.py must not shadow what the server imports
+        "-m",
+        "jupyterlab",
+        f"--ServerApp.root_dir={workspace.resolve()}",
+        f"--LabApp.default_url=/lab/tree/{FRONT_PAGE}",
+        *options,
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # the usual case in a container
+        command.append("--allow-root")
+    # As if the environment were activated: `!pip` and nbgrader's buttons look programs up there.
+    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
+    settings = [str(workspace.resolve() / SETTINGS), os.environ.get("JUPYTER_CONFIG_PATH", "")]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
+    if os.name == "posix":  # become the server, so that every signal reaches it
+        sys.stdout.flush()
+        os.execv(sys.executable, command)
+    return subprocess.call(command)
