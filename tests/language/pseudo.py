@@ -25,8 +25,10 @@ KEPT = re.compile(f"({CODE.pattern}|{FORMULA}|{FIELD.pattern}|(?a:{BARE_NAME.pat
 # What is the same in every language: code, addresses, Python's names, capitals such as AUC or SEX.
 NEUTRAL = re.compile(
     r"(?s:```.*?```)|`[^`]+`|https?://\S+|\w*[_\d]\w*(?<![\d.,])|\w+_\w+|[A-Za-z]\w*(\.[A-Za-z]\w*)+"
-    r"|\w+(?=\()|\b[A-Z]+\d*\b|\\[a-zA-Z]+"
+    r"|\w+(?=\()|\b[A-Z]+\d*\b|\\[a-zA-Z]+|\b[A-Z][a-z]+[A-Z]\w*"
 )
+# Python's own words: an exception, and a value as the student typed it.
+PYTHON = re.compile(r"\(\w+Error: .*\)|= (\[[^=]*\]|-?[\d.]+(e-?\d+)?)|\bnan\b|'\w+'")
 NAMES = set()
 
 
@@ -63,7 +65,7 @@ def disguised(english, translations=()):
 
 def english_in(text, names=()):
     """The words and the decimal points that came through no message, apart from `names`."""
-    text = " ".join(str(text).split())
+    text = PYTHON.sub(" ", " ".join(str(text).split()))
     for name in sorted((name for name in names if name in text), key=len, reverse=True):
         text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", text)
     text = re.sub(FORMULA, lambda formula: _prose_of(formula[0]), text)

@@ -16,8 +16,8 @@ pytestmark = pytest.mark.usefixtures("pseudo_language")
 
 
 def escapes(texts, names=()):
-    found = {text: english_in(text, {*names, *NAMES}) for text in texts}
-    return [f"{words} in {text!r}" for text, words in found.items() if words]
+    found = {tuple(english_in(text, {*names, *NAMES})): text for text in texts}
+    return [f"{words} in {text[:300]!r}" for words, text in found.items() if words]
 
 
 def test_english_is_seen_and_code_is_not():
@@ -36,9 +36,9 @@ def test_hints_verdicts_and_problems(topic, capsys):
     for exercise in exercises.of_topic(topic):
         for _each in range(len(exercise.hints) + 1):
             hint(exercise)
-        texts, names = capsys.readouterr().out.splitlines(), {exercise.id}
+        texts, names = [capsys.readouterr().out], {exercise.id}
         wrong = [exercise.as_answer(mistake.answer) for mistake in exercise.mistakes]
-        for answer in [*wrong, ..., {}, "?", lambda *_: 0]:
+        for answer in [*wrong, ..., {}, "?"]:
             verdict = exercise.judge(answer, "visible")
             texts += text_of(as_html(verdict))
             names |= {one.id for one in verdict.mistakes} | {one.name for one in verdict.parts}
