@@ -244,7 +244,7 @@ def _checked(
         raise ValueError(
             _(
                 "weights must be 0 or more and sum to 1, but are [{weights}]. "
-                "Give each component's share of the points.",
+                "Give each component's fraction of the points.",
                 weights=weights.tolist(),
             )
         )

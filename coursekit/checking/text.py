@@ -41,8 +41,8 @@ def state(verdict: Verdict) -> Message:
 
 def failing_case(case: FailingCase) -> str:
     if case.is_example:
-        return _("It fails on the worked example.")
-    return _("The worked example passes, but the input below does not.")
+        return _("It fails on the first case, below.")
+    return _("The first case passes, but the input below does not.")
 
 
 def what_was_raised(error: Raised) -> str:

@@ -71,7 +71,7 @@ def scree(fit: PrincipalComponents, ax: Axes | None = None) -> Axes:
     ax.plot(numbers, shares.cumsum(), ".-", color=INK, label=_("running total"))
     ax.set_xticks(numbers[:: 1 + len(numbers) // 13])
     ax.set(xlim=(0.4, len(numbers) + 0.6), ylim=(0, 104), xlabel=_("component"))
-    ax.set(ylabel=_("share of the variance (%)"), title=_("How much does each component hold?"))
+    ax.set(ylabel=_("part of the variance (%)"), title=_("How much does each component hold?"))
     ax.grid(axis="y", color=FAINT)
     ax.set_axisbelow(True)
     ax.legend(loc="center right", edgecolor="none")

@@ -66,7 +66,10 @@ def score_by_month(scores: ArrayLike, threshold: float, ax: Axes | None = None) 
     """`scores` starts with today's."""
     ax = axes(ax)
     ax.axhspan(threshold, 1, color=RAISES, alpha=0.12, linewidth=0, label=_("refused"))
-    ax.plot(np.asarray(scores), "o-", color=INK)
+    scores = np.asarray(scores)
+    ax.plot(scores, "o-", color=INK, markerfacecolor="white")
+    accepted = np.flatnonzero(scores < threshold)
+    ax.plot(accepted, scores[accepted], "o", color=LOWERS, label=_("accepted"))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.legend(frameon=False, loc="upper right")
     ax.set(

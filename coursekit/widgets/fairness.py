@@ -80,9 +80,7 @@ def close_the_gaps() -> Panel:
         "cut_a": slider(_("threshold for A"), 0.25),
         "cut_b": slider(_("threshold for B"), 0.25),
         "separation": FloatSlider(1.25, min=0.75, max=7, step=0.25, description=_("model's skill")),
-        "share": FloatSlider(
-            1, min=0.5, max=1, step=0.1, description=_("share of that skill in B")
-        ),
+        "share": FloatSlider(1, min=0.5, max=1, step=0.1, description=_("part of that skill in B")),
     }
     return Panel(draw, controls, size=(7.5, 3.2))
 

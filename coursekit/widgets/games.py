@@ -25,9 +25,7 @@ def edit_the_game(game: TableGame) -> Panel:
         )
 
     sliders = {
-        game.name(coalition): IntSlider(
-            worth, 0, 100, description=f"v({game.name(coalition)})", layout={"width": "390px"}
-        )
+        game.name(coalition): IntSlider(worth, 0, 100, description=f"v({game.name(coalition)})")
         for coalition, worth in game.worths.items()
     }
     return Panel(draw, sliders, size=(7, 2.4))

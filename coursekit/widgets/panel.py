@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 DPI = 90
+CONTROL_PX = 230
 
 
 class Panel(ipywidgets.VBox):
@@ -30,6 +31,9 @@ class Panel(ipywidgets.VBox):
         self.caption = ipywidgets.HTML()
         for control in self.controls.values():
             control.style.description_width = "initial"
+            if not isinstance(control, ipywidgets.Checkbox | ipywidgets.ToggleButtons):
+                # The label takes its room from the control, whose default width is fixed.
+                control.layout.width = f"calc({len(control.description)}ch + {CONTROL_PX}px)"
             control.layout.margin = "2px 16px 2px 0"
             if control.has_trait("continuous_update"):
                 # Redraws would queue up behind a dragged slider.

@@ -25,12 +25,15 @@ def try_a_payment(model: Any, clients: pd.DataFrame, threshold: float) -> Panel:
         bill = max(next_bill(row)[0], 0)
         payment = math.ceil(bill * percent / 100)
         files = pd.concat([row, *(roll_forward(row, m, payment) for m in range(1, MONTHS + 1))])
-        score_by_month(default_risk(model, files), threshold, figure.subplots())
+        scores = default_risk(model, files)
+        score_by_month(scores, threshold, figure.subplots())
         return _(
-            "Her next bill is {bill:,.0f}, and she pays {payment:,} a month. Her delay codes, "
+            "Her next bill is {bill:,.0f}, and she pays {payment:,} a month, or what she owes if "
+            "that is less. Her scores, from today on: {scores:.1%}. In six months her delay codes, "
             "newest first, go from [{before}] to [{after}].",
             bill=bill,
             payment=payment,
+            scores=scores.tolist(),
             before=files[DELAYS].iloc[0],
             after=files[DELAYS].iloc[-1],
         )

@@ -101,7 +101,7 @@ def test_nothing_reaches_stderr_even_when_warnings_are_errors(capsys):
 def test_a_mistake_is_named_however_it_is_written():
     error = failure(CENTRE, lambda X: (np.quantile(X, 0.5, 0), X - np.quantile(X, 0.5, 0)))
     assert error.mistake == "median" and str(error).startswith("toy.centre: the median.")
-    assert "worked example passes" in str(error)
+    assert "first case passes" in str(error)
 
 
 def test_a_mistake_that_matches_only_some_cases_is_not_named():

@@ -90,6 +90,9 @@ def test_the_credit_model(lesson):
     sizes = explanation.to_frame().abs().mean().nlargest(2)
     assert sizes["PAY_0"] > 2 * sizes.iloc[1]
     assert explanation.base_value > lesson["mean_log_odds"] + 0.1
+    lesson.says("As a risk it is {%}, close to the mean score", expit(explanation.base_value))
+    assert abs(expit(explanation.base_value) - expit(explanation.prediction).mean()) < 0.005
+    lesson.says("The plain mean is a risk of only {%}", expit(lesson["mean_log_odds"]))
     assert lesson["with_background"].base_value == pytest.approx(lesson["mean_log_odds"], abs=1e-4)
 
 

@@ -33,6 +33,7 @@ def test_the_three_games_share_one_total_differently(lesson):
     lesson.says(
         "gives August about {} points less", near(august["conditional"] - august["cover"], 1)
     )
+    assert august["cover"] < august["interventional"] < august["conditional"]
     assert lesson["tree"].tree_.feature[0] == 0
 
 

@@ -69,7 +69,10 @@ def test_closing_one_gap_widens_another(lesson):
 def test_compas(lesson):
     black, white = fairness.group_rates(*columns(lesson["defendants"])).itertuples()
     assert 1.8 < black.fpr / white.fpr < 2
-    lesson.says("PPVs are within {} points", 100 * (black.ppv - white.ppv))
+    ppv = fairness.rate_gaps(*columns(lesson["defendants"]), white.Index).loc[black.Index, "ppv"]
+    lesson.says(
+        "{} points apart, with an interval from {} to {}", *100 * ppv[["gap", "low", "high"]]
+    )
     lesson.says("With base rates of {%} and {%}, no rule", black.base_rate, white.base_rate)
 
 

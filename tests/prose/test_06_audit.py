@@ -90,13 +90,17 @@ def test_calibration(lesson):
     bands = fairness.calibration_by_group(y, scores, lesson["sex"])
     assert (bands.default_rate - bands.mean_score).abs().max() < 0.06
     assert "lower" not in bands.verdict["men"].tolist()
-    astray = bands.loc["men"].query("verdict == 'higher'")
+    corrected = fairness.calibration_by_group(y, scores, lesson["sex"], confidence=0.995)
+    men = corrected.loc["men"].query("verdict == 'higher'")
+    women = corrected.loc["women"].loc[men.index]
     lesson.says(
-        "At scores near {%} it looks understated, though that is {} band in {}",
-        astray.mean_score.item(),
-        len(astray),
-        len(bands),
+        "at scores near {%}, about {%} of the men default and {%} of the women",
+        men.mean_score.item(),
+        near(men.default_rate.item(), 0.01),
+        near(women.default_rate.item(), 0.01),
     )
+    lesson.says("correction for the {} points", len(bands))
+    assert (lesson["by_sex"].default_rate > lesson["by_sex"].mean_score)["men"].item()
     oldest = fairness.calibration_by_group(y, scores, lesson["age"], bins=3).loc["65+"]
     lesson.says("rests on about {} clients", near(oldest.n.mean(), 1))
     assert (oldest.default_rate - oldest.mean_score).max() > 0.2

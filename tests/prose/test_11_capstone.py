@@ -40,6 +40,8 @@ def test_the_memo(lesson):
     assert 0 < finding["low"] < 0.02 < finding["gap"] < 0.04
     rates = group_rates(audit.defaulted, audit.refused, lesson["segments"]).sort_values("fpr")
     assert rates["fpr"].iloc[-1] > 0.95 and rates["tpr"].iloc[:-1].max() < 0.56
+    mean_scores = [audit.scores[lesson["segments"] == k].mean() for k in rates.index]
+    assert (rates["base_rate"] - mean_scores).abs().max() < 0.04
 
 
 def test_the_librarys_paired_interval_is_a_little_wider(lesson):

@@ -29,7 +29,7 @@ def test_the_bug(lesson):
     assert shares["PAY_2"].groupby(train["PAY_2"]).mean()[[2, 3, 4]].idxmin() == 4
     lesson.says("was at least {} months late in July", train.query("PAY_2 == 4")["PAY_3"].min())
     lesson.says("true of only {%} of the training clients", (train["PAY_3"] >= 3).mean())
-    rates = lesson.cell("codes").value.loc["default_rate"]
+    rates = lesson.cell("codes").value["default_rate"]
     assert rates[-2] < rates[-1] > rates[0] and rates[-1] < rates[1] < rates[2]
 
 
@@ -55,7 +55,8 @@ def test_the_frontier(lesson):
     candidates = lesson["candidates"]
     lesson.says("Our rule picks {}", lesson["choice"])
     assert (
-        candidates.gap[1] > 0.01 and candidates.gap[12] < candidates.gap[9] < candidates.gap[6] < 0
+        0.01 < candidates.gap[1] < 0.015
+        and candidates.gap[12] < candidates.gap[9] < candidates.gap[6] < 0
     )
     for width in candidates.high - candidates.low:
         lesson.says("each about {} points wide", 100 * width)
@@ -63,12 +64,16 @@ def test_the_frontier(lesson):
 
 def test_the_confirmation(lesson):
     auc, cost, gap = (lesson["confirmed"].loc[name] for name in ("AUC", "cost", "FPR gap"))
-    assert lesson.cell("confirm").printed.startswith("proved monotone: True")
-    for phrase in ["The gap falls by about {} points", "closed that gap by about {} points"]:
+    assert "proved monotone: True" in lesson.cell("confirm").printed
+    for phrase in ["The gap falls by about {} points", "that gap was about {} points below"]:
         lesson.says(phrase, near(-100 * gap.difference, 0.6))
     assert abs(gap.challenger) < 0.005 and (gap.verdict, cost.verdict) == ("lower", "inconclusive")
     lesson.says("a rise of up to about {%}", cost.high / cost.champion)
-    lesson.says("the AUC is under {} lower", under(-auc.difference))
+    lesson.says("a loss of under {} of AUC", under(-auc.low))
+    assert lesson["taught_rates"]["women"] > 2 * lesson["taught_rates"]["men"]
+    assert abs(lesson["means"]["men"] - lesson["means"]["women"]) < 0.007
+    real = lesson["y_test"].groupby(lesson["sex"]).mean()
+    lesson.says("men default about {} points more often", 100 * (real["men"] - real["women"]))
     y, X = lesson["y_test"], lesson["X_test"]
     old, new = (
         fairness.group_rates(y, default_risk(lesson[name], X) >= 0.25, lesson["sex"][X.index]).fpr

@@ -99,7 +99,7 @@ FPR_BY_GROUP = Code(
         Mistake(
             "fpr_over_refused",
             by_group(among=lambda good, member, refused: member & refused),
-            "this is the share of the refused who were good. Whom does the FPR start from?",
+            "this is the proportion of the refused who were good. Whom does the FPR start from?",
         ),
         Mistake(
             "zero_for_undefined",

@@ -111,7 +111,7 @@ AUC = ByHand(
             lambda men, women: auc(women, men),
             "this counts the pairs where the woman's guess is higher.",
         ),
-        Mistake("accuracy", accuracy, "this is the share of right guesses at 0.5. Count pairs."),
+        Mistake("accuracy", accuracy, "this is the rate of right guesses at 0.5. Count pairs."),
         Mistake(
             "tie_dropped",
             lambda men, women: won(men, women, tie=0) / (len(men) * len(women) - 1),

@@ -18,7 +18,7 @@ AS_VARIANCE = "the square root of the variance stands where the variance itself 
 NO_CONSTANT = "the factor in front of the exponential is missing, so a wide bell gets more area."
 NO_HALF = "the bell is too narrow. Is the whole of 2 x variance in the exponent's denominator?"
 NO_WEIGHTS = "the weights play no part here. A component with more clients is the likelier source."
-NOT_NORMALISED = "these are weight x density. The shares of one point must add up to 1."
+NOT_NORMALISED = "these are weight x density. The responsibilities for one point must add up to 1."
 NO_ROOT = "the factor in front is off. What stands under its square root?"
 
 
@@ -165,7 +165,7 @@ RESPONSIBILITY = ByHand(
         Mistake(
             "other_component",
             lambda **givens: {"at_5_reweighted": 1 - three_shares(**givens)["at_5_reweighted"]},
-            "this is the share of the other component.",
+            "this is the responsibility of the other component.",
         ),
         Mistake(
             "not_normalised",

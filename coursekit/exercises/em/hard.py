@@ -60,7 +60,8 @@ HARD_STEP = Code(
         Mistake(
             "rounded",
             lambda x, m: m_step(x, soft(x, m).round())[1],
-            "rounding loses a point whose largest share is under a half. It still has a winner.",
+            "rounding loses a point whose largest responsibility is under a half. It still has a "
+            "winner.",
         ),
         Mistake(
             "all_three",

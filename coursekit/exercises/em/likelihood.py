@@ -137,13 +137,13 @@ FROM_LOGS = Code(
         Mistake(
             "padded",
             lambda logs: by_row(np.exp(logs) + 1e-300),
-            "a tiny number added to terms that are all 0.0 gives equal shares. Shift the logs "
+            "a tiny number added to terms that are all 0.0 gives equal results. Shift the logs "
             "instead.",
         ),
         Mistake(
             "ratio_of_logs",
             by_row,
-            "this divides logs by their sum. The shares are ratios of the terms themselves.",
+            "this divides logs by their sum. Responsibilities are ratios of the terms themselves.",
         ),
         Mistake(
             "still_logs",

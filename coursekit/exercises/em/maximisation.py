@@ -17,7 +17,7 @@ Shares = list[list[float]]  # points x components
 LESSON = {"x": [1, 2, 5, 8], "responsibilities": [[1, 0], [1, 0], [0.5, 0.5], [0, 1]]}
 OVER_N = "the variances divide by all n points. How many points does each component really own?"
 MEANS_OVER_N = "the means divide by all n points. How many points does each component really own?"
-TOTALS = "the weights are counts of points here. They should be shares of all the points."
+TOTALS = "the weights are counts of points here. They should be fractions of all the points."
 DEVIATIONS = "these are standard deviations. Variances are asked for."
 UNBIASED = "the variances divide by the total less 1. Maximum likelihood makes no such correction."
 
@@ -200,7 +200,7 @@ M_STEP = Code(
         Mistake(
             "weights_over_k",
             lambda x, r: (r.sum(0) / r.shape[1], *m_step(x, r)[1:]),
-            "the weights divide by the number of components. They are shares of what?",
+            "the weights divide by the number of components. They are fractions of what?",
         ),
         Mistake(
             "not_divided",

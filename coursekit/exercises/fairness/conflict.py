@@ -15,13 +15,13 @@ IMPLIED_FPR = Code(
     read=single("fpr"),
     hints=[
         "Take a group of size 1. Then TP is the base rate times the TPR.",
-        "PPV = TP / (TP + FP). Solve that for FP, then divide by the share of good clients.",
+        "PPV = TP / (TP + FP). Solve that for FP, then divide by the fraction of good clients.",
     ],
     mistakes=[
         Mistake(
             "fpr_over_everyone",
             lambda p, ppv, tpr: implied_fpr(p, ppv, tpr) * (1 - p),
-            "this is the false positives' share of the whole group. One step is left.",
+            "this is the false positives' fraction of the whole group. One step is left.",
         ),
         Mistake(
             "odds_inverted",
@@ -46,7 +46,7 @@ IMPLIED_FPR = Code(
         Mistake(
             "tp_for_refused",
             lambda p, ppv, tpr: implied_fpr(p, ppv, tpr) * ppv,
-            "1 - PPV is a share of all the refused, and here it multiplies the true positives "
+            "1 - PPV is a fraction of all the refused, and here it multiplies the true positives "
             "alone. How many are refused in all?",
         ),
     ],

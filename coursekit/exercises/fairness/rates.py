@@ -86,14 +86,14 @@ WRONG_RATES = [
     Mistake(
         "fpr_over_refused",
         but("fpr", lambda tp, fn, fp, tn: (fp, fp + tp)),
-        "this FPR is the share of the refused who were good, which is 1 - PPV. The FPR looks the "
-        "other way: which clients does it start from?",
+        "this FPR is the fraction of the refused who were good, which is 1 - PPV. The FPR looks "
+        "the other way: which clients does it start from?",
     ),
     Mistake(
         "fnr_for_fpr",
         but("fpr", lambda tp, fn, fp, tn: (fn, fn + tp)),
-        "this FPR is the share of defaulters who were accepted, the false negative rate. Positive "
-        "means refused here, so who is a false positive?",
+        "this FPR is the fraction of defaulters who were accepted, the false negative rate. "
+        "Positive means refused here, so who is a false positive?",
     ),
     Mistake(
         "specificity_for_fpr",
@@ -103,7 +103,7 @@ WRONG_RATES = [
     Mistake(
         "accuracy_for_ppv",
         but("ppv", lambda tp, fn, fp, tn: (tp + tn, tp + fn + fp + tn)),
-        "this PPV is the share of all decisions that were right. Which decisions is it about?",
+        "this PPV is the fraction of all decisions that were right. Which decisions is it about?",
     ),
     Mistake(
         "tpr_and_ppv_swapped",

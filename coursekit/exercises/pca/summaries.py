@@ -147,7 +147,7 @@ ERROR = ByHand(
         Mistake(
             "share",
             lambda rows, variances, kept: sum(variances[kept:]) / sum(variances),
-            "this is the share of the variance that is lost. A sum of squared distances is asked "
+            "this is the part of the variance that is lost. A sum of squared distances is asked "
             "for.",
         ),
         Mistake(

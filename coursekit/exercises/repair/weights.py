@@ -65,8 +65,8 @@ def mistakes(applied: Callable[[Rule], Any]) -> list[Mistake]:
         Mistake(
             "share_over_count",
             applied(lambda cell, group, outcome, n: group * outcome / n**2 / cell),
-            "a share is divided by a count, so the weights add up to 1. Each group is to keep its "
-            "size.",
+            "a proportion is divided by a count, so the weights add up to 1. Each group is to "
+            "keep its size.",
         ),
     ]
 
