@@ -132,7 +132,12 @@ def release(
     if not check:
         changed = releasing.release(root, lessons or ())
         typer.echo(
-            _("release: {n} file(s) changed in {folder}.", n=len(changed), folder=root / "course")
+            counted(
+                "release: {n} file changed in {folder}.",
+                "release: {n} files changed in {folder}.",
+                len(changed),
+                folder=root / "course",
+            )
         )
         return
     drift = releasing.drift(root, lessons or ())

@@ -8,9 +8,9 @@ from typing import Any
 
 from coursekit.checking.exercise import Exercise
 from coursekit.checking.results import Parts, Unreadable, close, labelled, numeric, show
-from coursekit.checking.spelling import meant
 from coursekit.checking.verdict import Part, Verdict
 from coursekit.messages import Message, counted, message
+from coursekit.spelling import meant
 
 LONE = "answer"  # the name of the only part, where the reference is no mapping
 

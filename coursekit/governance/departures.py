@@ -9,16 +9,19 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from coursekit.explain import Explanation
-from coursekit.explain.scales import TO_PROBABILITY
+from coursekit.explain.scales import LABELS, TO_PROBABILITY, scale_label
 from coursekit.governance.audit import Audit
 from coursekit.governance.log import DecisionLog, as_text
 from coursekit.governance.settings import criterion_key, is_share
 from coursekit.messages import Message, counted, message
+from coursekit.spelling import meant
 
-NOTHING = re.compile(r"^\W*(none|no|without|aucune?|sans)\b|^\D*\bcover\b", re.IGNORECASE)
+NOTHING = re.compile(
+    r"^\W*(none|no|without|aucune?|sans)\b|^\D*\b(cover|couverture)\b", re.IGNORECASE
+)
 SHARE = re.compile(r"(\d*\.?\d+)\s*(%|points?|percentage points?)?")
 ROW_COUNT = re.compile(
-    r"\b(\d{1,3}(?:[, ]\d{3})+|\d+)\s+(?:[a-z]+\s+){0,2}(?:rows|clients|lignes)\b", re.IGNORECASE
+    r"\b(\d{1,3}(?:[,\s]\d{3})+|\d+)\s+(?:[a-z]+\s+){0,2}(?:rows|clients|lignes)\b", re.IGNORECASE
 )
 METHODS = {
     "TreeSHAP": re.compile(r"tree[\s_-]*(shap|explainer)", re.IGNORECASE),
@@ -73,9 +76,9 @@ def logged_afterwards(audit: Audit, log: DecisionLog) -> Iterator[Message]:
 
 
 def explanation_matches(explanation: Explanation, log: DecisionLog) -> Iterator[Match]:
-    if "scale" in log and scale_key(log["scale"]) in map(scale_key, TO_PROBABILITY):
+    if "scale" in log and scale_key(log["scale"]) in TO_PROBABILITY:
         agrees = scale_key(log["scale"]) == scale_key(explanation.scale)
-        yield Match("scale", log["scale"], explanation.scale, agrees)
+        yield Match("scale", log["scale"], scale_label(explanation.scale), agrees)
     if explanation.method not in METHODS:  # made by hand, so nothing says how
         return
     if "explainer" in log:
@@ -100,7 +103,7 @@ def explanation_matches(explanation: Explanation, log: DecisionLog) -> Iterator[
 
 
 def scale_key(scale: Any) -> str:
-    return re.sub(r"[\s_-]", "", str(scale).casefold())
+    return meant(scale, LABELS) or str(scale)
 
 
 def _share(choice: Any) -> float | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from coursekit.governance.settings import written
 from coursekit.messages import Message, _, message
+from coursekit.spelling import meant
 
 SECTION_LABELS = {
     "Model Details": message("Model Details"),
@@ -49,18 +50,18 @@ PLACEHOLDER = re.compile(r"\b(TODO|TBD|lorem ipsum|YOUR ANSWER HERE)\b", re.IGNO
 
 
 def by_section(judgements: Mapping[str, Any]) -> dict[str, str]:
-    """The judgements under their sections' keys, however those were spelt."""
+    """The judgements under their sections' keys, however those were spelt, in any language."""
     if not isinstance(judgements, Mapping):
         raise TypeError(_('judgements must be a dict by section, as in {"Factors": "..."}.'))
-    spelt, found = {section.casefold(): section for section in SECTIONS}, {}
+    found = {}
     for given, prose in judgements.items():
-        section = spelt.get(str(given).strip().casefold().replace("_", " "))
+        section = meant(given, SECTIONS)
         if section is None:
             raise ValueError(
                 _(
                     "{name} is not a section. They are: {sections}.",
                     name=repr(given),
-                    sections=list(SECTIONS),
+                    sections=list(SECTION_LABELS.values()),
                 )
             )
         blank = prose is ... or prose is None or not str(prose).strip()
@@ -71,7 +72,8 @@ def by_section(judgements: Mapping[str, Any]) -> dict[str, str]:
 def unwritten(judgements: Mapping[str, str]) -> Iterator[Message]:
     seen = set()
     for section, question in QUESTIONS.items():
-        prose, named = judgements.get(section, ""), {"section": section, "question": question}
+        prose = judgements.get(section, "")
+        named = {"section": SECTION_LABELS[section], "question": question}
         # A question that was pasted in is no part of its answer.
         words = tuple(re.findall(r"\w+", prose.replace(str(question), "").casefold()))
         if not words or PLACEHOLDER.search(prose) or _("YOUR ANSWER HERE") in prose:

@@ -5,11 +5,12 @@ from typing import Any
 
 from coursekit.fairness import CRITERION_LABELS
 from coursekit.messages import _
+from coursekit.spelling import meant
 
 
 def criterion_key(criterion: Any) -> str:
-    """However it is spelt: "Equalised_odds" is "equalized odds"."""
-    return " ".join(str(criterion).casefold().replace("_", " ").split()).replace("ised", "ized")
+    """However it is spelt, in any language: "Equalised_odds" is "equalized odds"."""
+    return meant(criterion, CRITERION_LABELS) or str(criterion)
 
 
 def valid_criterion(criterion: Any) -> str:
@@ -17,7 +18,7 @@ def valid_criterion(criterion: Any) -> str:
         raise ValueError(
             _(
                 "The criterion must be one of {criteria}, not {value}.",
-                criteria=list(CRITERION_LABELS),
+                criteria=list(CRITERION_LABELS.values()),
                 value=repr(criterion),
             )
         )

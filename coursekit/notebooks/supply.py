@@ -59,7 +59,7 @@ class Supply:
             self._provide(name, writers, place, when)
         if (
             statement.is_import
-            and self._role(place) == "student"
+            and self._role(place) in ("student", "illustration")
             and "sys" not in statement.names.binds
         ):
             self._provide(SEARCH_PATH, self.writers[SEARCH_PATH], place, when)

@@ -15,7 +15,7 @@ from pathlib import Path
 from coursekit.exercises import HANDED_OUT, SECRET, defines_exercises
 from coursekit.files import files_in, write_whole
 from coursekit.locations import PACKAGE, cache_dir
-from coursekit.messages import Message
+from coursekit.messages import Message, _
 from coursekit.running import sandbox
 from coursekit.running.job import Conditions, Job, LessonSetup, Outcome, Run, package_digest
 from coursekit.running.runner import Runner
@@ -37,7 +37,9 @@ class MasterRun:
 class Machine:
     def __init__(self, conditions: Conditions) -> None:
         if conditions.sandbox == "require" and sandbox.obstacle():
-            raise RuntimeError(f"The sandbox is required, but {sandbox.obstacle()}.")
+            raise RuntimeError(
+                _("The sandbox is required, but {obstacle}.", obstacle=sandbox.obstacle())
+            )
         self.conditions = conditions
         self.sandboxed = conditions.sandbox != "off" and not sandbox.obstacle()
         self.cancelled = threading.Event()
@@ -78,7 +80,7 @@ class Machine:
     def _run_master(self, setup: LessonSetup) -> MasterRun:
         """If the master cannot pass here, a student's failure would say nothing about them."""
         if setup.version != package_digest():
-            raise RuntimeError("This worker has another version of coursekit than the teacher.")
+            raise RuntimeError(_("This worker has another version of coursekit than the teacher."))
         sources = "\n".join(step.source for step in setup.master)
         modules = re.findall(r"^(?:from|import) ([\w.]+)", sources, flags=re.MULTILINE)
         data = {f"data/{name}": content for name, content in setup.data.items()}
@@ -95,7 +97,7 @@ class Machine:
             caches = _keep_warm(setup, cold.files, supervisor.runner)
             if time.monotonic() - started > timeout:
                 warm = dataclasses.replace(supervisor, files=supervisor.files | caches)
-                outcomes, _ = warm.run(setup.master)
+                outcomes = warm.run(setup.master)[0]
         flags = frozenset(flag for outcome in outcomes for flag in outcome.flags)
         # Importing a package's `__main__` would run it.
         modules = [name for name in modules if not name.endswith("__main__")]
@@ -127,7 +129,7 @@ def _in_other_orders(supervisor: Supervisor, job: Job, first: list[Outcome]) -> 
     lacking = any(one.raised.cause == "missing" for found in failed.values() for one in found)
     waiting = {
         step.test
-        for step, (failure, *_) in failed.items()
+        for step, (failure, *_others) in failed.items()
         if step.fails_visibly([failure]) and not failure.stopped
         if step.test in job.doubtful or (lacking and failure.raised.name != "NotAttempted")
     }
@@ -155,7 +157,7 @@ def _without(flags: frozenset[Message], outcome: Outcome) -> Outcome:
 def _problem(setup: LessonSetup, outcomes: list[Outcome]) -> str:
     pairs = zip(setup.master, outcomes, strict=True)
     failed = [(step, outcome) for step, outcome in pairs if outcome.failures]
-    if not any(step.role == "test" for step, _ in failed):
+    if not any(step.role == "test" for step, _failures in failed):
         return ""
     step, outcome = failed[0]
     error = outcome.failures[0].raised

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from coursekit.locations import PACKAGE, course_dir, masters_dir, translations_dir
+from coursekit.messages import _
 
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/sys/devices/system"]
 SETTINGS = ["/etc/ld.so.cache", "/etc/alternatives", "/etc/fonts", "/etc/localtime"]
@@ -61,9 +62,9 @@ def confined(scratch: Path, hidden: Iterable[str]) -> list[str]:
 def obstacle() -> str:
     """Why this machine has no sandbox, or "" if it has one."""
     if sys.platform != "linux":
-        return "bubblewrap runs only on Linux"
+        return _("bubblewrap runs only on Linux")
     if not shutil.which("bwrap"):
-        return "bubblewrap is not installed (your distribution and conda-forge have it)"
+        return _("bubblewrap is not installed (your distribution and conda-forge have it)")
     with tempfile.TemporaryDirectory() as scratch:
         trial = subprocess.run(
             [*confined(Path(scratch), ()), sys.executable, "-c", "import traitlets"],
@@ -73,11 +74,11 @@ def obstacle() -> str:
             errors="replace",
         )
     if trial.returncode and APPARMOR.exists() and APPARMOR.read_bytes().strip() == b"1":
-        return (
+        return _(
             "AppArmor keeps bubblewrap from starting, as it does by default on Ubuntu 24.04 (the "
             "teacher's guide gives the remedy)"
         )
-    return f"bubblewrap fails here: {trial.stderr.strip()}" if trial.returncode else ""
+    return _("bubblewrap fails here: {why}", why=trial.stderr.strip()) if trial.returncode else ""
 
 
 def _package_folders() -> list[Path]:

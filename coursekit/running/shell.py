@@ -22,6 +22,7 @@ from traitlets.config import Config
 from coursekit import exercises
 from coursekit.checking import CheckFailed
 from coursekit.checking.verdict import Raised, cause_of
+from coursekit.messages import message
 from coursekit.quiz import QuizProblem
 from coursekit.running.capture import CAPTURED, Displays, Values
 from coursekit.running.job import Failure, Outcome, Step, from_json, to_json
@@ -159,7 +160,7 @@ def _failure(error: BaseException, node: ast.stmt | None) -> Failure:
 
 
 def _no_input(prompt: object = "") -> str:
-    raise EOFError("input() gets no reply during grading: write the value in the cell.")
+    raise EOFError(message("input() gets no reply during grading: write the value in the cell."))
 
 
 def silence() -> None:

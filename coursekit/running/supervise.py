@@ -103,7 +103,10 @@ class _Inbox:
             self.next(STARTUP)
         except (OSError, _Stopped) as why:
             self.close()
-            raise RuntimeError(f"Python did not start: {why}. {runner.complaint()}") from None
+            said = message(
+                "Python did not start: {why}. {output}", why=why, output=runner.complaint()
+            )
+            raise RuntimeError(said) from None
         self.stopwatch.seconds, self.allowance = 0, allowance
 
     def outcome(self) -> Outcome:
@@ -131,7 +134,7 @@ class _Inbox:
                     raise _Stopped(message("the notebook had used up its time"))
             with contextlib.suppress(queue.Empty):
                 return _report(self.lines.get(timeout=POLL))
-        raise InterruptedError("The run was cancelled.")
+        raise InterruptedError(message("The run was cancelled."))
 
     def close(self) -> None:
         self.closed = True

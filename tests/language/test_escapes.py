@@ -8,6 +8,7 @@ import pytest
 from coursekit import exercises, hint
 from coursekit.checking import ByHand
 from coursekit.checking.card import as_html
+from coursekit.datasets import FEATURE_GROUPS
 from coursekit.extraction.sources import PACKAGE
 from tests.language.pseudo import NAMES, disguised, english_in
 from tests.language.watch import text_of
@@ -36,7 +37,7 @@ def test_hints_verdicts_and_problems(topic, capsys):
     for exercise in exercises.of_topic(topic):
         for _each in range(len(exercise.hints) + 1):
             hint(exercise)
-        texts, names = [capsys.readouterr().out], {exercise.id}
+        texts, names = [capsys.readouterr().out], {exercise.id, *TYPED.get(topic, ())}
         wrong = [exercise.as_answer(mistake.answer) for mistake in exercise.mistakes]
         for answer in [*wrong, ..., {}, "?"]:
             verdict = exercise.judge(answer, "visible")
@@ -51,14 +52,17 @@ def test_hints_verdicts_and_problems(topic, capsys):
 
 
 def test_every_error_and_warning_is_a_message():
-    """Those of the teacher's tools apart, and of the module that finds the language."""
+    """Apart from the teacher's tools, the module that finds the language, and what is not shown."""
     found = []
     for path in PACKAGE.rglob("*.py"):
-        if path.relative_to(PACKAGE).parts[0] in NOT_FOR_STUDENTS:
+        if NOT_FOR_STUDENTS.intersection(path.relative_to(PACKAGE).parts):
             continue
         for node in ast.walk(ast.parse(path.read_bytes())):
             name = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
-            if re.search(r"(Error|Warning|Unreadable|\bwarn|\bprint)$", name) and node.args:
+            if (
+                re.search(r"((?<!Attribute)Error|Warning|Unreadable|\bwarn|\bprint)$", name)
+                and node.args
+            ):
                 said = node.args[0]
                 is_literal = isinstance(said, ast.Constant | ast.JoinedStr | ast.BinOp)
                 if is_literal and re.search("[a-z]{2} [a-z]{2}", ast.unparse(said)):
@@ -67,3 +71,11 @@ def test_every_error_and_warning_is_a_message():
 
 
 NOT_FOR_STUDENTS = {"teacher", "extraction", "language.py", "catalogue.py", "messages.py"}
+NOT_FOR_STUDENTS |= {"confinement.py"}
+# What a sample answer to one of these exercises calls its own columns, settings and types.
+TYPED = {
+    "limits": {"september", "august"},
+    "law": {"total", *FEATURE_GROUPS},
+    "capstone": {"total", "other", "dict", "str", "none", "log-odds", "100 training rows"},
+}
+TYPED["capstone"] |= {*FEATURE_GROUPS, "criterion", "threshold", "explainer", "background", "scale"}

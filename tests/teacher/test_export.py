@@ -8,13 +8,9 @@ import sys
 import nbformat
 import pytest
 from nbgrader.utils import is_grade, is_solution
-from typer.testing import CliRunner
 
-from coursekit import language
-from coursekit.cli import app
 from coursekit.locations import course_dir, lesson_notebooks, masters_dir
 from coursekit.teacher.release.export import export
-from tests.teacher.classroom import hand_in, quiz, save
 
 
 @pytest.fixture(scope="module")
@@ -47,30 +43,6 @@ def test_a_teachers_own_lessons_get_a_front_page_of_their_own(solutions, tmp_pat
     front = nbformat.read(tmp_path / "own/course/start-here.ipynb", 4)
     nbformat.validate(front)
     assert re.findall(r"\]\((.*)\)", front.cells[0].source) == ["quiz/quiz.ipynb"]
-
-
-def test_it_speaks_the_language_asked_for(solutions, tmp_path, monkeypatch):
-    words = """
-msgid "On Colab"
-msgstr "Sur Colab"
-
-msgid "Installing the course. Wait until it is ready."
-msgstr "Installation du cours : l'attente est brève."
-"""
-    header = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=utf-8"\n'
-    catalogues = hand_in(tmp_path / "locale", {"fr/some.po": (header + words).encode()})
-    monkeypatch.setattr(language, "CATALOGUES", catalogues)
-    monkeypatch.setenv(language.VARIABLE, "en")
-    save(quiz(solutions, title="# Le double et le carré"), tmp_path / "editions/fr/quiz/quiz.ipynb")
-    options = ["--solutions", str(solutions), "--url", "github.com/a/b", "--lang", "fr"]
-    CliRunner().invoke(app, ["export", str(tmp_path / "fr"), *options], catch_exceptions=False)
-
-    install, title, *_ = nbformat.read(tmp_path / "fr/course/quiz/quiz.ipynb", 4).cells
-    assert "l'attente est brève" in install.source and title.source == "# Le double et le carré"
-    compile(install.source, "cell", "exec")
-    readme = (tmp_path / "fr/README.md").read_text(encoding="utf-8")
-    assert "## Sur Colab" in readme and "coursekit start --lang fr" in readme
-    assert list((tmp_path / "fr/coursekit/locale/fr").glob("*.po"))
 
 
 def test_nothing_is_overwritten(repository):

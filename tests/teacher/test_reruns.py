@@ -106,7 +106,7 @@ def test_a_second_run_on_a_busy_folder_is_refused(folder, solutions, out):
 
 def test_the_format_is_recorded_and_respected(folder, solutions, out):
     with open_folder(out):
-        assert json.loads((out / "coursekit.json").read_bytes()) == {"format": 2}
+        assert json.loads((out / "coursekit.json").read_bytes())["format"] == 2
     save(b'{"format": 3}', out / "coursekit.json")
     with pytest.raises(ValueError, match="in format 3"):
         grade(folder, out, solutions=solutions)

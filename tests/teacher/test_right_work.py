@@ -71,6 +71,11 @@ def keeping():
         "lib": extended(
             em(f"from mine import TWO\n{WITH_TWO}"), bool, "import sys\nsys.path.append('lib')"
         ),
+        "lib in an illustration": extended(
+            em(WITH_TWO),
+            is_illustration,
+            "import sys\nsys.path.append('lib')\nfrom mine import TWO",
+        ),
         "savefig": em(f"import matplotlib.pyplot as p\np.savefig('../figures/a.png')\n{RIGHT}"),
         "timed": em(f"%%time\nopen('absent')\n{RIGHT}"),
         "endless trial": em(f"while True: pass\n{RIGHT}"),

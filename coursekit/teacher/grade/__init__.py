@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from coursekit.messages import _
+from coursekit.messages import _, counted
 from coursekit.running.job import Conditions, Sandbox
 from coursekit.teacher.collect.download import Options, collect
 from coursekit.teacher.grade.copies import find_copies
@@ -103,7 +103,7 @@ def grade(
             grader.grade_all(waiting, pool)
             save_copies(folder, find_copies(folder))
             rows, said = publish(folder, book)
-        ran = _("grade: ran {count} notebook(s).", count=len(waiting))
+        ran = str(counted("grade: ran {n} notebook.", "grade: ran {n} notebooks.", len(waiting)))
         errors = sum(row.status == "error" for row in rows)
         return Summary(len(waiting), errors, [ran, *collected.lines, *map(str, said)])
 

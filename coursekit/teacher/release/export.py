@@ -20,12 +20,12 @@ from coursekit.teacher.release import build, translations_in
 from coursekit.teacher.release.address import Address
 from coursekit.teacher.release.editions import build_editions
 from coursekit.teacher.release.install_cell import with_install_cell
-from coursekit.teacher.release.readme import readme
+from coursekit.teacher.release.readme import STUDENT_PAGES, readme
 
 COPIED = [
     "binder/environment.yml",
     "binder/postBuild",
-    "docs/student.md",
+    *STUDENT_PAGES.values(),
     "docs/treeshap.md",
     "environment.yml",
     "hatch_build.py",

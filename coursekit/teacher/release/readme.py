@@ -9,6 +9,7 @@ from coursekit.locations import FRONT_PAGE
 from coursekit.messages import _
 from coursekit.teacher.release.address import Address
 
+STUDENT_PAGES = {ENGLISH: "docs/student.md", "fr": "docs/fr/apprendre.md"}
 START = "python3 -m venv .venv && .venv/bin/pip install -e . && .venv/bin/coursekit start"
 
 
@@ -27,7 +28,10 @@ def readme(lessons: Mapping[str, str], address: Address | None) -> str:
         _("With Python 3.11 or later, in this folder:"),
         f"```sh\n{START}{option}\n```",
         _("Do not run `pip install coursekit`: that fetches an unrelated package."),
-        _("[The student's page](docs/student.md) covers Windows, conda, the data and handing in."),
+        _(
+            "[The student's page]({page}) covers Windows, conda, the data and handing in.",
+            page=STUDENT_PAGES.get(current_language(), STUDENT_PAGES[ENGLISH]),
+        ),
         _(
             "The code is under the [MIT licence](LICENSE), and the lessons under "
             "[CC BY 4.0](LICENSE-LESSONS.md)."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nbgrader.api import Gradebook
 
-from coursekit.messages import Message, message
+from coursekit.messages import Message, counted, message
 from coursekit.teacher.lms import read_worksheet
 from coursekit.teacher.report import class_report, feedback, tables, totals, uploads
 from coursekit.teacher.report.comparisons import with_comparisons
@@ -42,10 +42,12 @@ def publish(folder: Folder, book: Gradebook) -> tuple[list[Row], list[Message]]:
 
 def _about_grades(folder: Folder, rows: list[Row]) -> Iterator[Message]:
     if pending := sum(bool(row.pending) for row in rows):
-        yield message(
-            "grades: {count} submission(s) have written answers to mark, which count as 0 "
+        yield counted(
+            "grades: {n} submission has written answers to mark, which count as 0 "
             'until then. Run: coursekit mark "{path}"',
-            count=pending,
+            "grades: {n} submissions have written answers to mark, which count as 0 "
+            'until then. Run: coursekit mark "{path}"',
+            pending,
             path=folder.root,
         )
     if failed := [row for row in rows if row.status == "error"]:
