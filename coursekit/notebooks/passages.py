@@ -19,7 +19,7 @@ from coursekit.notebooks.strings import is_string, names_and_labels, strings_in,
 Kind = Literal["text", "comment", "docstring", "string", "f-string", "label"]
 MARKER = re.compile(r"^.*\b(?:BEGIN|END) (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)\b.*$", re.MULTILINE)
 SHOWN_BY = re.compile(
-    r"print|folded|(set_|sup)?(title|[xy]?label)|unit|na_rep|lender|name|DecisionLog"
+    r"print|folded|(set_|sup)?(title|[xy]?label)|unit|na_rep|client|lender|name|DecisionLog"
 )
 WORD = re.compile(r"[A-Za-z]{2}")
 

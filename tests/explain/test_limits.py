@@ -104,7 +104,7 @@ def test_a_ranking_keeps_the_marked_feature_however_low():
 
 
 def test_a_detector_that_is_never_called_is_what_the_check_asks_about():
-    with pytest.raises(CheckFailed, match="not called counts as true"):
+    with pytest.raises(CheckFailed, match="does not depend on `looks_real`"):
         check("limits.two_faced", lambda X, biased, innocent, real: np.where(real, biased(X), 0))
 
 
