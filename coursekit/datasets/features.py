@@ -49,3 +49,14 @@ FEATURE_GROUPS = {
     "marital status": ["MARRIAGE"],
     "age": ["AGE"],
 }
+SERIES = [message("payment delays"), message("bills"), message("payments")]
+
+
+def in_current_language(name: object) -> str:
+    """One of the plain names above. Any other is left as it stands."""
+    return str({one.template: one for one in [*LABELS.values(), *SERIES]}.get(str(name), name))
+
+
+def named_groups() -> dict[str, list[str]]:
+    """`FEATURE_GROUPS`, under their names in the current language."""
+    return {in_current_language(name): members for name, members in FEATURE_GROUPS.items()}

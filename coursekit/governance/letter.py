@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from coursekit.datasets import FEATURE_LABELS
+from coursekit.datasets.features import in_current_language
 from coursekit.datasets.history import INTEREST, MINIMUM_PERCENT
 from coursekit.explain import Explanation
 from coursekit.governance.pages import Document
@@ -80,7 +81,7 @@ class Letter(Document):
         return [
             _(
                 "{feature}: {tried}, instead of {on_file}",
-                feature=self.labels.get(name, name),
+                feature=in_current_language(self.labels.get(name, name)),
                 tried=in_words(new, self.value_words.get(name, {})),
                 on_file=in_words(old, self.value_words.get(name, {})),
             )
@@ -151,7 +152,7 @@ def refusal_letter(
     shares = grouped.grouped(dummies).to_frame().iloc[0]
     raised, lowered = strongest(shares, count(reasons, "reasons"), least)
     members = {**groups, **dummies}
-    names = {key: str(labels.get(key, key)) for key in shares.index}
+    names = {key: in_current_language(labels.get(key, key)) for key in shares.index}
     quoted = {key: on_file(groups.get(key, [key]), file, value_words) for key in names}
     quoted |= {key: category_on_file(columns, file) for key, columns in dummies.items()}
     return Letter(

@@ -2,11 +2,10 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from coursekit.fairness import break_even
 from coursekit.messages import _
-from coursekit.plots.style import FAINT, LOWERS, RAISES, axes
+from coursekit.plots.style import FAINT, LOWERS, RAISES, PercentTicks, axes
 
 
 def expected_costs(loss: float, profit: float, ax: Axes | None = None) -> Axes:
@@ -24,7 +23,7 @@ def expected_costs(loss: float, profit: float, ax: Axes | None = None) -> Axes:
     ax.plot(
         risk, (1 - risk) * profit, "--", color=RAISES, label=_("refuse: the profit may be lost")
     )
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(PercentTicks())
     ax.locator_params(nbins=4)  # each tick slows the widget's redraw
     ax.set(
         title=_("From which risk is refusing the cheaper choice?"),

@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from coursekit.fairness import MIN_CASES, RATE_LABELS, RATES, VERDICT_LABELS, group_label
 from coursekit.fairness.columns import binary, same_rows
 from coursekit.fairness.groups import as_groups
-from coursekit.messages import _
+from coursekit.messages import _, number, respelt
 from coursekit.plots.style import (
     FAINT,
     INK,
     LOWERS,
     NEUTRAL,
     RAISES,
+    PercentTicks,
     axes,
     plain_text,
     series_colour,
@@ -46,7 +46,7 @@ def rates_by_group(
     notes = [_counts(k, n) for k, n in zip(rows["k"], rows["n"], strict=True)]
     _forest(ax, rows, "value", colours, notes)
     ax.set_xlim(left=0)
-    ax.xaxis.set_major_formatter(lambda rate, _place: f"{100 * rate:g}%")
+    ax.xaxis.set_major_formatter(lambda rate, _place: respelt(f"{100 * rate:g}%"))
     ax.set(
         title=_("Do the groups have the same rates?"),
         xlabel=_("rate, with its {interval}", interval=_interval(intervals)),
@@ -100,7 +100,7 @@ def calibration_curves(calibration: pd.DataFrame, ax: Axes | None = None) -> Axe
         lines += ax.plot(bands["mean_score"], bands["default_rate"], color=colour, marker=marker)
         names.append(_("{group} (n = {n:,})", group=_name(group), n=bands["n"].sum()))
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
+        axis.set_major_formatter(PercentTicks())
     ax.set(
         title=_("Does a score mean the same risk in every group?"),
         xlabel=_("mean score in the band (probability of default)"),
@@ -184,7 +184,7 @@ def proxy_bars(importance: pd.Series, top: int = 8, ax: Axes | None = None) -> A
         )
     ax = axes(ax, (6.4, 1.2 + 0.28 * len(shown)))
     bars = ax.barh(range(len(shown)), shown, color=NEUTRAL)
-    ax.bar_label(bars, fmt="%.3f", padding=3)
+    ax.bar_label(bars, fmt=lambda lost: number(lost, ".3f"), padding=3)
     ax.set_yticks(range(len(shown)), [plain_text(name) for name in shown.index])
     ax.invert_yaxis()
     ax.margins(x=0.15)

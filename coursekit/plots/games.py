@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from coursekit.messages import _
+from coursekit.messages import _, number
 from coursekit.plots.style import LOWERS, NEUTRAL, RAISES, axes, series_colour
 from coursekit.shapley import Game
 
@@ -23,7 +23,7 @@ def arrival_orders(players: list[Any], v: Game, ax: Axes | None = None) -> Axes:
                 row, after - before, left=before, color=colour, label=None if row else player
             )
             if after != before:
-                ax.bar_label(bars, [f"{after - before:g}"], label_type="center")
+                ax.bar_label(bars, [number(after - before, "g")], label_type="center")
     ax.set_yticks(range(len(orders)), [", ".join(map(str, order)) for order in orders])
     ax.set_xticks([v(frozenset()), v(frozenset(players))])
     ax.invert_yaxis()
@@ -40,7 +40,7 @@ def share_bars(shares: Mapping[Any, Any], ax: Axes | None = None) -> Axes:
     ax = axes(ax, (6.4, 2.4))
     names, sizes = [str(name) for name in dict(shares)], [float(x) for x in dict(shares).values()]
     bars = ax.barh(names, sizes, color=[RAISES if size > 0 else LOWERS for size in sizes])
-    ax.bar_label(bars, fmt="{:+.2f}", padding=3)
+    ax.bar_label(bars, fmt=lambda share: number(share, "+.2f"), padding=3)
     ax.axvline(0, color=NEUTRAL, linewidth=1)
     ax.use_sticky_edges = False
     ax.margins(x=0.15)

@@ -2,12 +2,11 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from coursekit.fairness.columns import probabilities
 from coursekit.messages import _
-from coursekit.plots.style import LOWERS, NEUTRAL, RAISES, axes
+from coursekit.plots.style import LOWERS, NEUTRAL, RAISES, PercentTicks, axes
 
 
 def referral_band(scores: ArrayLike, low: float, high: float, ax: Axes | None = None) -> Axes:
@@ -29,7 +28,7 @@ def referral_band(scores: ArrayLike, low: float, high: float, ax: Axes | None = 
         label = _("{route}: {share:.1%}", route=name, share=clients.mean())
         ax.fill_between(edges, below, top, step="post", color=colour, linewidth=0, label=label)
         below = top
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(PercentTicks())
     ax.set(
         title=_("How many files does a person have to read?"),
         xlabel=_("score (probability of default)"),

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from coursekit.messages import _
+from coursekit.explain.scales import scale_label
+from coursekit.messages import _, number
 from coursekit.plots.explanations import labels
 from coursekit.plots.style import FAINT, INK, LOWERS, NEUTRAL, RAISES, series_colour
 
@@ -53,14 +54,16 @@ def share_by_background(
     ax = labels.row_axes(ax, [labels.label(name) for name in shares.index], row=0.4)
     ax.barh(range(len(shares)), shares, 0.6, color=np.where(shares > 0, RAISES, LOWERS))
     for row, share in enumerate(shares):
-        labels.write_after(ax, f"{share:+z.2f}".replace("-", "\N{MINUS SIGN}"), max(share, 0), row)
+        labels.write_after(
+            ax, number(share, "+z.2f").replace("-", "\N{MINUS SIGN}"), max(share, 0), row
+        )
     ax.axvline(0, color=INK, linewidth=0.8)
     reach = 1.35 * shares.abs().max() or 1
     ax.set_xlim(-reach, reach)
     labels.caption(
         ax,
         _("Compared with whom?"),
-        _("share of {feature} ({scale})", feature=feature, scale=scale),
+        _("share of {feature} ({scale})", feature=feature, scale=scale_label(scale)),
     )
     return ax
 

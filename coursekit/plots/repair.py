@@ -5,11 +5,19 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from coursekit.messages import _
-from coursekit.plots.style import FAINT, INK, LOWERS, NEUTRAL, RAISES, axes, plain_text
+from coursekit.plots.style import (
+    FAINT,
+    INK,
+    LOWERS,
+    NEUTRAL,
+    RAISES,
+    PercentTicks,
+    axes,
+    plain_text,
+)
 from coursekit.repair import frontier
 
 MOST_CURVES = 60  # more would hide one another
@@ -23,11 +31,11 @@ def curves_and_mean(
     lines = ax.plot(values, curves.iloc[:MOST_CURVES].T, color=NEUTRAL, alpha=0.35, linewidth=0.8)
     mean = ax.plot(values, curves.mean(), color=INK, linewidth=2.5, marker="o")
     names = [_("one client"), _("partial dependence: the mean of {n:,} clients", n=len(curves))]
-    ax.legend([lines[0], *mean], names, frameon=False, loc="upper left", ncols=2)
+    ax.legend([lines[0], *mean], names, frameon=False, loc="upper left")
     feature = plain_text(curves.columns.name)
     ax.set(title=_("What if only {feature} changed?", feature=feature), xlabel=feature)
-    ax.set(ylabel=_("score (probability of default)"), ylim=(0, 1.1), yticks=np.linspace(0, 1, 6))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set(ylabel=_("score (probability of default)"), ylim=(0, 1.15), yticks=np.linspace(0, 1, 6))
+    ax.yaxis.set_major_formatter(PercentTicks())
     if observed is not None:
         counts = [np.sum(np.asarray(observed) == value) for value in values]
         ticks = [_("{value}\n({n:,})", value=v, n=n) for v, n in zip(values, counts, strict=True)]
@@ -70,7 +78,7 @@ def score_by_month(scores: ArrayLike, threshold: float, ax: Axes | None = None) 
     ax.plot(scores, "o-", color=INK, markerfacecolor="white")
     accepted = np.flatnonzero(scores < threshold)
     ax.plot(accepted, scores[accepted], "o", color=LOWERS, label=_("accepted"))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(PercentTicks())
     ax.legend(frameon=False, loc="upper right")
     ax.set(
         title=_("When would she be accepted?"),

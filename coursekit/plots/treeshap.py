@@ -23,7 +23,9 @@ def tree_diagram(
         if isinstance(node, Leaf):
             question = _("risk {risk}%", risk=node.value)
         else:
-            question = f"{node.feature} ≤ {node.threshold:,g}?"
+            question = _(
+                "{feature} ≤ {threshold:,g}?", feature=node.feature, threshold=node.threshold
+            )
             to_left = fraction_left(node, client or {}, known if client else ())
             branches = [
                 (node.left, -1, _("yes"), part * to_left),

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from coursekit.datasets.two_groups import TWO_GROUPS, people
 from coursekit.fairness import RATE_LABELS, VERDICT_LABELS, rate_gaps
 from coursekit.fairness.calibrated_group import calibrated_rates
-from coursekit.messages import _, counted
+from coursekit.messages import _, counted, number
 from coursekit.plots.fairness import gap_intervals
 from coursekit.plots.style import INK, NEUTRAL, axes, series_colour
 from coursekit.validation import Floats
@@ -58,7 +58,9 @@ def close_the_gaps() -> Panel:
         ax, x = axes(figure.subplots()), np.arange(len(COMPARED))
         for position, (name, rates) in enumerate([("A", a), ("B", b)]):
             bars = ax.bar(x + 0.4 * position - 0.2, rates, 0.38, color=series_colour(position))
-            ax.bar_label(bars, [f"{name} {rate:.1f}" for rate in rates], color=INK, size="small")
+            ax.bar_label(
+                bars, [f"{name} {number(rate, '.1f')}" for rate in rates], color=INK, size="small"
+            )
         closed = np.abs(a - b) < 0.5
         names = [RATE_LABELS[rate] for rate in COMPARED]
         ticks = [

@@ -122,8 +122,9 @@ def test_a_notebook_saved_by_colab_gets_full_marks_with_no_download(tmp_path, mo
 
 def test_the_readme_links_each_lesson_under_its_own_name():
     name = "TD [1] *été* (a)"
-    page = MarkdownIt().render(readme([name], Address("https://github.com/a/b")))
+    lessons = {name: f"course/{name}/{name}.ipynb"}
+    page = MarkdownIt().render(readme(lessons, Address("https://github.com/a/b")))
     path = quote(f"course/{name}/{name}.ipynb")
     assert f'"https://colab.research.google.com/github/a/b/blob/main/{path}">{name}</a>' in page
     assert 'href="https://mybinder.org/v2/gh/a/b/HEAD?' in page
-    assert "https://" not in readme([name], None)
+    assert "https://" not in readme(lessons, None)

@@ -28,8 +28,10 @@ NEUTRAL = re.compile(
     r"|\w+(?=\()|\b[A-Z]+\d*\b|\\[a-zA-Z]+|\b[A-Z][a-z]+[A-Z]\w*"
 )
 # Python's own words: an exception, and a value as the student typed it.
-PYTHON = re.compile(r"\(\w+Error: .*\)|= (\[[^=]*\]|-?[\d.]+(e-?\d+)?)|\bnan\b|'\w+'")
-NAMES = set()
+PYTHON = re.compile(r"\(\w+Error: .*\)|= (\[[^=]*\]|-?[\d.]+(e-?\d+)?)|\bnan\b|'\w+'|\w+=[\w:.]+")
+# Proper names, and the columns and groups of the data.
+NAMES = {"Dun & Bradstreet", "xgboost", "XGBClassifier", "Black", "september", "august"}
+NAMES |= {"age", "bmi", "sex"}
 
 
 @functools.cache

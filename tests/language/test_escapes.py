@@ -74,7 +74,6 @@ NOT_FOR_STUDENTS = {"teacher", "extraction", "language.py", "catalogue.py", "mes
 NOT_FOR_STUDENTS |= {"confinement.py"}
 # What a sample answer to one of these exercises calls its own columns, settings and types.
 TYPED = {
-    "limits": {"september", "august"},
     "law": {"total", *FEATURE_GROUPS},
     "capstone": {"total", "other", "dict", "str", "none", "log-odds", "100 training rows"},
 }

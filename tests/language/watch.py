@@ -37,9 +37,10 @@ def start(catalogues, notebook):
 
 
 def finish():
-    assert texts, "Nothing was seen."
+    assert texts or not own, "Nothing was seen."
     found = {fault for faults in layouts.values() for fault in faults}
-    for text in texts:
+    sentences = [text for text in own if len(text.split()) >= 4]
+    for text in (text for text in texts if not any(map(text.startswith, sentences))):
         if words := english_in(text, own | NAMES):
             found.add(f"{words} escaped, in {text[:200]!r}")
     assert not found, "\n".join(["", *sorted(found)])

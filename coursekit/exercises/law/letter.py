@@ -9,6 +9,7 @@ import pandas as pd
 
 from coursekit.checking import Flaw, Inspection, Mistake
 from coursekit.datasets import FEATURE_GROUPS, FEATURE_LABELS
+from coursekit.datasets.features import named_groups
 from coursekit.exercises.law import sample
 from coursekit.exercises.law.project import Answer, expect, is_own, positive_of, table_of
 from coursekit.governance import Letter, PaymentPlan, WhatIf, what_if
@@ -32,7 +33,7 @@ def inspect_letter(answer: Answer) -> None:
     if fault := not_adding_up(letter.explanation, answer["model"], positive_of(answer)):
         columns = answer["X_train"].columns if is_own(answer) and "X_train" in answer else []
         features = letter.explanation.feature_names
-        groups = {*FEATURE_GROUPS, *letter.groups}.difference(columns)
+        groups = {*FEATURE_GROUPS, *named_groups(), *letter.groups}.difference(columns)
         if grouped := [name for name in features if name in groups]:
             said = message("Its features include: {names}.", names=grouped[:3])
             raise Flaw(said, "already_grouped")

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from coursekit.explain.explanation import Explanation
-from coursekit.messages import _, counted
+from coursekit.messages import _, counted, respelt
 from coursekit.plots.style import INK, axes
 
 FONT = 10
@@ -30,7 +30,7 @@ def number_format(shares: ArrayLike) -> Callable[..., str]:
         # A base value far larger than the shares needs more digits to differ from a prediction.
         digits = 3 + int(math.log10(max(abs(number) / size, 1)))
         form = f",.{decimals}f" if 1e-3 <= size < 1e7 else f".{digits}g"
-        return f"{number:{sign}z{form}}".replace("-", "\N{MINUS SIGN}")
+        return _typeset(f"{number:{sign}z{form}}")
 
     return write
 
@@ -41,7 +41,7 @@ def value_text(value: Any, most: int = 28) -> str:
     if isinstance(value, Real) and not isinstance(value, bool):
         number = float(value)
         text = f"{number:,.0f}" if 1e3 <= abs(number) < 1e9 else f"{number:z.4g}"
-        return text.replace("-", "\N{MINUS SIGN}")
+        return _typeset(text)
     return _shortened(str(value), most)
 
 
@@ -113,7 +113,7 @@ def caption(ax: Axes, question: str, xlabel: str) -> None:
 def tick_text(number: float, _position: float = 0) -> str:
     """Large numbers are kept short: 200k, 1.5M."""
     unit, suffix = next((each for each in UNITS if abs(number) >= each[0]), (1, ""))
-    return f"{number / unit:z.9g}{suffix}".replace("-", "\N{MINUS SIGN}")
+    return _typeset(f"{number / unit:z.9g}") + suffix
 
 
 def write_after(ax: Axes, text: str, x: float, row: float, colour: str = INK) -> None:
@@ -121,6 +121,10 @@ def write_after(ax: Axes, text: str, x: float, row: float, colour: str = INK) ->
     ax.annotate(
         text, (x, row), (6, 0), textcoords="offset points", va="center", size=FONT, color=colour
     )
+
+
+def _typeset(number: str) -> str:
+    return respelt(number).replace("-", "\N{MINUS SIGN}")
 
 
 def _shortened(text: str, most: int) -> str:
