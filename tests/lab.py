@@ -18,13 +18,14 @@ NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 PATIENCE = 240_000  # milliseconds; a loaded machine with cold caches is slow
 
 
-def serve(folder, command=(sys.executable, "-m", "coursekit")):
+def serve(folder, command=(sys.executable, "-m", "coursekit"), options=()):
     """A lab on `folder/workspace`, with its settings kept in `folder`."""
     settings = folder / "settings" / "@jupyterlab" / "notebook-extension"
     settings.mkdir(parents=True, exist_ok=True)
     # By default, cells out of view are not in the page at all.
     (settings / "tracker.jupyterlab-settings").write_bytes(b'{"windowingMode": "none"}')
     options = [
+        *options,
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",

@@ -39,8 +39,21 @@ check("kmeans.inertia", inertia)"""
 
 
 @pytest.fixture(scope="module")
-def session(tmp_path_factory):
-    with lab.serve(tmp_path_factory.mktemp("lab")) as address, lab.browse() as browser:
+def browser():
+    with lab.browse() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def session(browser, tmp_path_factory):
+    with lab.serve(tmp_path_factory.mktemp("lab")) as address:
+        yield browser, address
+
+
+@pytest.fixture(scope="module")
+def french_session(browser, tmp_path_factory):
+    """The code and the formulas are the same as in English, and the labels are longer."""
+    with lab.serve(tmp_path_factory.mktemp("lab"), options=["--lang=fr"]) as address:
         yield browser, address
 
 
@@ -64,6 +77,8 @@ def assert_redraws(page, panel):
     image, controls = panel.locator("img"), panel.locator(CONTROLS)
     image.wait_for()
     assert controls.count() > 0
+    for track in panel.locator(".noUi-base").all():
+        assert track.bounding_box()["width"] > 100
     for number in range(controls.count()):
         before, source = image.evaluate(PICTURE), image.get_attribute("src")
         move(controls.nth(number))
@@ -73,12 +88,12 @@ def assert_redraws(page, panel):
 
 
 @pytest.mark.parametrize("lesson", lesson_notebooks(course_dir()))
-def test_run_all_goes_past_the_checks_and_every_widget_redraws(session, lesson):
-    with lab.notebook(*session, f"{lesson}/{lesson}.ipynb") as page:
+def test_run_all_goes_past_the_checks_and_every_widget_redraws(french_session, lesson):
+    with lab.notebook(*french_session, f"{lesson}/{lesson}.ipynb") as page:
         lab.run_all(page)
         counts = page.evaluate(COUNTS)
         assert counts == list(range(1, len(counts) + 1))
-        assert page.locator(".coursekit-card", has_text="not attempted yet").count() >= 5
+        assert page.locator(".coursekit-card", has_text="pas encore traité").count() >= 5
         shown = [(cell, o) for cell, outputs in lab.outputs(page).items() for o in outputs]
         for cell, output in shown:
             if output["output_type"] == "error":
@@ -104,6 +119,15 @@ def test_start_opens_on_the_front_page_with_no_teachers_menu(session):
         assert page.locator("[title*=nbgrader i]").count() == 0
         lab.run_cells(page)
         page.get_by_text("checks pass; not started").first.wait_for()
+
+
+def test_the_menus_are_french_and_have_what_the_lessons_name(french_session):
+    with lab.notebook(*french_session) as page:
+        page.get_by_text("Exécution > Exécuter toutes les cellules").wait_for()
+        page.locator(".lm-MenuBar-itemLabel", has_text="Exécution").click()
+        assert (
+            "Exécuter toutes les cellules" in page.locator(".lm-Menu-itemLabel").all_inner_texts()
+        )
 
 
 def test_a_wrong_answer_shows_its_diagnosis_and_no_traceback(session):

@@ -102,9 +102,9 @@ def calibration_curves(calibration: pd.DataFrame, ax: Axes | None = None) -> Axe
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentTicks())
     ax.set(
-        title=_("Does a score mean the same risk in every group?"),
+        title=_("Same score, same risk?"),
         xlabel=_("mean score in the band (probability of default)"),
-        ylabel=_("observed default rate, with its {interval}", interval=_interval(calibration)),
+        ylabel=_("default rate ({interval})", interval=_interval(calibration)),
         xlim=(0, None),
         ylim=(0, None),
     )

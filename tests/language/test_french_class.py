@@ -1,0 +1,78 @@
+"""A class that mixes French and English notebooks, graded by a French teacher."""
+
+import html
+
+import nbformat
+import pytest
+
+from coursekit import language
+from coursekit.governance.settings import valid_criterion
+from coursekit.locations import edition_dir, lesson_notebooks
+from coursekit.teacher.grade import grade
+from coursekit.teacher.masters import Catalogue
+from tests.teacher.classroom import answered, hand_in, page, solved, table
+from tests.teacher.test_round_trip import DIVIDES_BY_N, points
+
+FRENCH = lesson_notebooks(edition_dir("fr"))
+
+
+def solved_in_french(lesson, **answers):
+    master = Catalogue().masters[lesson].in_language("fr")
+    cells = nbformat.reads(master.content.decode(), 4).cells
+    cells = [cell for cell in cells if cell.metadata.get("nbgrader", {}).get("solution")]
+    right = {c.id: c.source if c.cell_type == "code" else "Mon propre avis." for c in cells}
+    return answered(nbformat.read(FRENCH[lesson], 4), **right | answers)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    root = tmp_path_factory.mktemp("french")
+    stripped = solved_in_french("10-em", m_step=DIVIDES_BY_N)
+    stripped.metadata = {}
+    first = next(cell for cell in stripped.cells if cell.cell_type == "code")
+    first.source = first.source.replace('set_language("fr")', "")
+    files = {f"juste/{lesson}.ipynb": solved_in_french(lesson) for lesson in FRENCH}
+    files |= {
+        "vierge/a.ipynb": nbformat.read(FRENCH["10-em"], 4),
+        "faux/a.ipynb": stripped,
+        "wrong/a.ipynb": solved("10-em", m_step=DIVIDES_BY_N),
+    }
+    with language.in_language("fr"):
+        assert grade(hand_in(root / "class", files), root / "out", timeout=300).errors == 0
+    rows = table(root / "out" / "grades.csv")
+    return root, {(row["student"], row["lesson"]): row for row in rows}
+
+
+@pytest.mark.parametrize("lesson", FRENCH)
+def test_a_french_master_gets_full_marks(results, lesson):
+    row = results[1]["juste", lesson]
+    automatic, written = sum(points(lesson, False).values()), sum(points(lesson, True).values())
+    assert (row["status"], row["notes"]) == ("graded", "")
+    assert (float(row["score"]), float(row["pending"])) == (automatic, written)
+
+
+def test_the_french_stubs_are_no_answers(results):
+    row = results[1]["vierge", "10-em"]
+    assert (row["status"], row["score"], row["pending"], row["notes"]) == ("graded", "0", "0", "")
+
+
+def test_feedback_is_in_the_language_of_the_notebook(results):
+    """Even if the notebook has lost its metadata, and the line that chooses its language."""
+    root, rows = results
+    french, english = (rows[name, "10-em"] for name in ("faux", "wrong"))
+    assert french["score"] == english["score"]
+    french, english = (html.unescape(page(root / "out", row)) for row in (french, english))
+    assert "Combien de points reviennent vraiment" in french and "Your answer" not in french
+    assert "How many points does each component" in english and "Votre" not in english
+
+
+def test_the_report_counts_both_as_one_mistake_and_stays_french(results):
+    root, _rows = results
+    grade(root / "class", root / "out", timeout=300)
+    report = html.unescape((root / "out/report.html").read_text(encoding="utf-8"))
+    assert "Bilan de la classe" in report and "How many points" not in report
+    assert report.count("Combien de points reviennent vraiment") == 1
+
+
+def test_a_criterion_is_read_in_either_language():
+    assert valid_criterion("Egalité des chances") == "equal opportunity"
