@@ -5,10 +5,13 @@ from typing import Any
 
 from coursekit import checking, exercises
 from coursekit.checking import ByHand, CheckFailed, Exercise, NotAttempted
+from coursekit.checking.commas import watch_cells
 from coursekit.checking.worked import show_markdown
 from coursekit.language import set_language
 
 __all__ = ["CheckFailed", "NotAttempted", "check", "hint", "practice", "set_language"]
+
+watch_cells()
 
 
 def check(exercise: str | Exercise, answer: Any, *, hidden: bool = False) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from coursekit.checking import commas
 from coursekit.checking.exercise import Exercise
 from coursekit.checking.results import Parts, Unreadable, close, labelled, numeric, show
 from coursekit.checking.verdict import Part, Verdict
@@ -77,12 +78,7 @@ def wrong_form(answer: Any, reference: Any) -> list[Message]:
         said = [error.message]
         advice = [message("Write numbers without quotes or units, and with a decimal point.")]
     if said and _has_comma_in_a_number(answer, reference):
-        advice = [
-            message(
-                "A comma separates numbers in Python, so `0,5` is two of them. Write `0.5` or "
-                "`1250.5`: a decimal point, no quotes, and nothing between the thousands."
-            )
-        ]
+        advice = [commas.ADVICE]
     return said + advice
 
 

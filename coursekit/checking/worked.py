@@ -1,10 +1,10 @@
 """The statement of a problem and its worked solution: paragraphs and tables, shown as Markdown."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from coursekit.checking.trial import current_shell
 from coursekit.messages import Message, _
 
 
@@ -25,8 +25,7 @@ def as_markdown(blocks: Sequence[Block]) -> str:
 
 def show_markdown(text: str, about: dict[str, Any] | None = None) -> None:
     """`about` is saved with the output, and is not shown."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell:
+    if shell := current_shell():
         shell.display_pub.publish(
             {"text/markdown": text, "text/plain": text}, {"coursekit": about or {}}
         )

@@ -16,7 +16,7 @@ LABELS = {
     "log hazard ratio": message("log hazard ratio"),
     "class score": message("class score"),
     "ranking score": message("ranking score"),
-    "margin": message("margin"),
+    "margin": message("raw output"),
     "model output": message("model output"),
 }
 

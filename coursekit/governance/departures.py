@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from coursekit.explain import Explanation
-from coursekit.explain.scales import LABELS, TO_PROBABILITY, scale_label
+from coursekit.explain.scales import LABELS, TO_PROBABILITY
 from coursekit.governance.audit import Audit
 from coursekit.governance.log import DecisionLog, as_text
 from coursekit.governance.settings import criterion_key, is_share
@@ -78,7 +78,7 @@ def logged_afterwards(audit: Audit, log: DecisionLog) -> Iterator[Message]:
 def explanation_matches(explanation: Explanation, log: DecisionLog) -> Iterator[Match]:
     if "scale" in log and scale_key(log["scale"]) in TO_PROBABILITY:
         agrees = scale_key(log["scale"]) == scale_key(explanation.scale)
-        yield Match("scale", log["scale"], scale_label(explanation.scale), agrees)
+        yield Match("scale", log["scale"], explanation.scale, agrees)
     if explanation.method not in METHODS:  # made by hand, so nothing says how
         return
     if "explainer" in log:

@@ -9,6 +9,8 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+from coursekit.explain.scales import LABELS, TO_PROBABILITY
+from coursekit.fairness import CRITERION_LABELS
 from coursekit.governance import log_file
 from coursekit.governance.log_file import Decision
 from coursekit.governance.pages import Document
@@ -27,6 +29,11 @@ TOPIC_LABELS = {
     "margin": message("margin"),
     "confidence": message("confidence"),
     "reference": message("reference"),
+}
+CHOICES = {
+    **CRITERION_LABELS,
+    **{scale: LABELS[scale] for scale in TO_PROBABILITY},
+    "none": message("none"),
 }
 
 
@@ -109,11 +116,17 @@ class DecisionLog(Document):
             if entry is not self.latest(entry.topic):
                 topic = _("{topic} (superseded)", topic=topic)
             when = f"{entry.at:%Y-%m-%d %H:%M:%S}"
-            yield when, topic, as_text(entry.choice), entry.why, "; ".join(entry.alternatives)
+            yield (
+                when,
+                topic,
+                as_text(entry.choice),
+                entry.why,
+                "; ".join(map(as_text, entry.alternatives)),
+            )
 
 
 def as_text(choice: Any) -> str:
-    return in_words(choice, {}) if isinstance(choice, float) else str(choice)
+    return in_words(choice, {}) if isinstance(choice, float) else str(CHOICES.get(choice, choice))
 
 
 def _frozen(choice: Any) -> int | float | str:

@@ -23,13 +23,19 @@ CELLS = {
 
 check("kmeans.update", update)""",
     "exits": 'def stop(X, labels, centres):\n    exit()\ncheck("kmeans.inertia", stop)',
+    "comma in a dict": 'answer = {"at_5": 0,5, "at_4.5": 0,95}',
+    "comma in a call": 'check("audit.auc", 0,79)',
+    "comma in a formula": """def density(x, mean, variance):
+    return np.exp(-0,5 * (x - mean) ** 2 / variance) / np.sqrt(2 * np.pi * variance)
+check("em.density", density)""",
+    "other error": "answer = (1,2",
     "caught": 'try:\n    check("kmeans.inertia", ...)\nexcept CheckFailed:\n    pass',
 }
 
 
 @pytest.fixture(scope="module")
 def notebook():
-    cells = [new_code_cell(source, id=name) for name, source in CELLS.items()]
+    cells = [new_code_cell(source, id=name.replace(" ", "-")) for name, source in CELLS.items()]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     book = new_notebook(cells=cells, metadata={"kernelspec": kernel})
     environment = {k: v for k, v in os.environ.items() if k != "COURSEKIT_SEARCH"}
@@ -37,7 +43,7 @@ def notebook():
 
 
 def outputs(notebook, name):
-    return next(cell.outputs for cell in notebook.cells if cell.id == name)
+    return next(cell.outputs for cell in notebook.cells if cell.id == name.replace(" ", "-"))
 
 
 def test_a_failure_is_a_card_and_a_one_line_error(notebook):
@@ -56,6 +62,11 @@ def test_a_pass_is_a_card_and_no_more(notebook):
 def test_the_kernel_outlives_exit_and_a_caught_failure_shows_nothing(notebook):
     assert "SystemExit" in outputs(notebook, "exits")[1].evalue
     assert outputs(notebook, "caught") == [] and notebook.cells[-1].execution_count == len(CELLS)
+
+
+@pytest.mark.parametrize("name", [name for name in CELLS if "comma" in name or "other" in name])
+def test_a_decimal_comma_is_named_wherever_it_is_typed(notebook, name):
+    assert ("A comma separates numbers" in str(outputs(notebook, name))) == ("comma" in name)
 
 
 STYLES = "card => [card, ...card.querySelectorAll('*')].map(e => [e.tagName, e.style.cssText])"

@@ -75,6 +75,6 @@ NOT_FOR_STUDENTS |= {"confinement.py"}
 # What a sample answer to one of these exercises calls its own columns, settings and types.
 TYPED = {
     "law": {"total", *FEATURE_GROUPS},
-    "capstone": {"total", "other", "dict", "str", "none", "log-odds", "100 training rows"},
+    "capstone": {"total", "other", "dict", "str", "100 training rows"},
 }
 TYPED["capstone"] |= {*FEATURE_GROUPS, "criterion", "threshold", "explainer", "background", "scale"}

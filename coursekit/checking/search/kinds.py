@@ -2,6 +2,7 @@
 
 import textwrap
 
+from coursekit.checking import commas
 from coursekit.checking.search.program import Origin
 from coursekit.checking.verdict import Slip
 from coursekit.messages import Message, message
@@ -16,6 +17,7 @@ KINDS: dict[str, tuple[Message, Message]] = {
         message("The steps of this line are not done in the right order: look at the brackets."),
     ),
     "number": (message("Wrong number"), message("A number or a count on this line is off.")),
+    "comma": (message("Decimal comma"), commas.ADVICE),
     "fixed": (
         message("Fixed value"),
         message("This line has a fixed value where something must follow the input."),

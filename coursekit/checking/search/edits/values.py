@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import re
 from collections.abc import Iterator
 from numbers import Integral
 
@@ -224,3 +225,9 @@ def branches_swapped(site: Site) -> Iterator[ast.AST]:
 def _selects(value: object) -> bool:
     """Whether it could be a mask or a list of positions."""
     return getattr(getattr(value, "dtype", None), "kind", "i") in "biu"
+
+
+@edit("comma", 1, ast.Tuple | ast.Call)
+def decimal_point(site: Site) -> Iterator[str]:
+    for comma in re.finditer(r"(?<![\w.])(\d+), (\d+)(?![\w.])", site.text):
+        yield f"{site.text[: comma.start()]}{comma[1]}.{comma[2]}{site.text[comma.end() :]}"
