@@ -43,11 +43,8 @@ def write_class(folder: Path, size: int) -> set[str]:
 
 def measure(*commands: tuple[Path, str], search: bool = False) -> tuple[float, float]:
     """Seconds, and the peak memory in MB, of commands run side by side, each in its folder."""
-    start, peak, variables = (
-        time.perf_counter(),
-        0,
-        os.environ | {"COURSEKIT_SEARCH": f"{search:d}"},
-    )
+    start, peak = time.perf_counter(), 0
+    variables = os.environ | {"COURSEKIT_SEARCH": f"{search:d}"}
     quiet = {"stdout": DEVNULL, "stderr": DEVNULL, "env": variables}
     runs = [
         psutil.Popen([sys.executable, "-m", *command.split()], cwd=folder, **quiet)

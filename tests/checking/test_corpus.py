@@ -11,7 +11,9 @@ from tests.checking.corpus.answers import load
 from tests.checking.corpus.scoring import table, tried
 
 CORPUS = Path(__file__).parent / "corpus"
-TUNING, PLAIN, REPORTED = (load(CORPUS / name) for name in ("tuning", "plain", "reported"))
+TUNING, UNSEEN, PLAIN, REPORTED = (
+    load(CORPUS / name) for name in ("tuning", "unseen", "plain", "reported")
+)
 
 
 def picked(answers, *names):
@@ -35,7 +37,7 @@ def test_each_slip_is_located_and_no_innocent_line_or_guess_is_shown(answer, mon
 
 
 def test_right_answers_pass_and_wrong_ones_fail():
-    for answer in (answer for answer in TUNING if not answer.endless):
+    for answer in (answer for answer in [*TUNING, *UNSEEN] if not answer.endless):
         verdict = judge(exercises.find(answer.exercise), answer.defined())
         assert verdict.state == ("wrong" if answer.slips else "right"), answer.name
 
