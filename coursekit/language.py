@@ -1,6 +1,7 @@
 """Which language people are spoken to in."""
 
 import contextlib
+import functools
 import os
 import re
 from collections.abc import Iterator
@@ -12,7 +13,12 @@ VARIABLE = "COURSEKIT_LANG"
 
 
 def languages() -> list[str]:
-    return [ENGLISH, *sorted(path.name for path in CATALOGUES.glob("*") if path.is_dir())]
+    return [ENGLISH, *_folders_in(CATALOGUES)]
+
+
+@functools.cache
+def _folders_in(folder: Path) -> list[str]:
+    return sorted(path.name for path in folder.glob("*") if path.is_dir())
 
 
 def current_language() -> str:

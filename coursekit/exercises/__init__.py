@@ -27,6 +27,7 @@ class UnknownExercise(ValueError):
         return [str(self)]
 
 
+@functools.cache
 def topics() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(__path__)]
 

@@ -4,24 +4,36 @@ A notebook runs from the top first. But a student runs cells as they please, so 
 then is tried in these orders too, where that could matter.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from coursekit.notebooks.rebuild import Rebuilt, RebuiltCell, is_edited
-from coursekit.notebooks.statements import bound, needed
-from coursekit.notebooks.supply import Supply
+from coursekit.notebooks.statements import bound
+from coursekit.notebooks.supply import Place, Supply
 
 
 def doubtful_tests(rebuilt: Rebuilt, supply: Supply) -> list[RebuiltCell]:
     """Those that passed for the student, or need a name that the student also writes elsewhere."""
     doubtful = []
     for test, answers in rebuilt.tests.items():
-        sources = [supply.places[place] for place in supply.sources(rebuilt.cells.index(test))]
-        writers = [supply.writers[name] for name in needed([*test.statements, *sources])]
+        own = [(rebuilt.cells.index(test), n) for n in range(len(test.statements))]
+        sources = own + supply.sources(rebuilt.cells.index(test))
+        writers = [supply.writers[name] for one in sources for name in _from_outside(supply, one)]
         contested = [place for places in writers if len(places) > 1 for place in places]
         rivals = {rebuilt.cells[at] for at, n in contested if not supply.places[at, n].is_import}
         if rebuilt.passed_when_saved(test) or any(map(_is_students, rivals - {*answers})):
             doubtful.append(test)
     return doubtful
+
+
+def _from_outside(supply: Supply, place: Place) -> Iterator[str]:
+    """A name that its own cell has just made, and that nothing changes, is alike in any order."""
+    names = supply.places[place].names
+    yield from names.later_needs
+    for name in names.needs:
+        writers = supply.writers[name]
+        if not (all(writers.values()) and any((place[0], 0) <= one < place for one in writers)):
+            yield name
 
 
 def other_orders(rebuilt: Rebuilt) -> list[list[RebuiltCell]]:

@@ -15,6 +15,7 @@ from typing import Any
 import coursekit
 from coursekit import checking
 from coursekit.checking import Code, Exercise, Verdict, engine
+from coursekit.checking.trial import attempt
 from coursekit.messages import Message, message
 
 
@@ -105,7 +106,9 @@ def _borrowed(exercise: Exercise, answer: Any) -> Message | None:
         return message("the answer to {id} runs its own reference", id=exercise.id)
     for function in called:
         with contextlib.suppress(Exception):
-            if exercise.judge(function, "borrowed").state == "right":
+            trial = attempt(function, exercise.example, exercise.read)  # this rules out most
+            fits = exercise.same(exercise.expected(exercise.example), trial, exercise.example)
+            if fits and exercise.judge(function, "borrowed").state == "right":
                 name = f"{function.__module__}.{function.__name__}"
                 return message(
                     "the answer to {id} calls the ready-made {name}", id=exercise.id, name=name
