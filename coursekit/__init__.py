@@ -1,6 +1,6 @@
 """A hands-on course on explaining a credit score, auditing it, and finding structure in data."""
 
-import secrets
+import os
 from typing import Any
 
 from coursekit import checking, exercises
@@ -30,6 +30,6 @@ def hint(exercise: str | Exercise) -> None:
 def practice(exercise: str | Exercise, seed: int | str | None = None) -> ByHand:
     """Show and return a new problem of the same kind as a hand-worked exercise."""
     kind = exercises.find_by_hand(exercise)
-    problem = kind.problem(secrets.token_hex(4) if seed is None else str(seed))
+    problem = kind.problem(os.urandom(4).hex() if seed is None else str(seed))
     show_markdown(problem.statement_text())
     return problem

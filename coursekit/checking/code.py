@@ -26,7 +26,8 @@ class Code(Exercise):
     """`reference` and each mistake's `answer` are functions with the student's signature."""
 
     example: Case  # the arguments of the lesson's worked example
-    generate: Callable[[np.random.Generator, int], Case]  # for size 0, 1, ...: smallest first
+    # For size 0, 1, ...: smallest first. In quotes, since numpy.random is slow to load.
+    generate: Callable[["np.random.Generator", int], Case]
     read: Reader
     sizes: int = 6
     # Maps all the right results of a case to one, where signs, labels or ties are free.
