@@ -9,6 +9,8 @@ from nbval.plugin import IPyNbCell, IPyNbFile
 
 from tests.language import pseudo
 
+collect_ignore = ["solutions/start-here.ipynb"]  # the browser tests run it, on a workspace
+
 WATCH = '__import__("tests.language.watch").language.watch'
 
 

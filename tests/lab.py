@@ -85,6 +85,8 @@ def notebook(browser, address, path=""):
 def run_all(page):
     """As a student does, with Run > Run All Cells."""
     page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
+    # The command returns at the first error, while the cells below it are still waiting.
+    page.wait_for_function("!document.body.innerText.includes('[*]:')")
 
 
 def restart(page):

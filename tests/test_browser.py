@@ -123,7 +123,7 @@ def test_start_opens_on_the_front_page_with_no_teachers_menu(session):
 
 def test_the_menus_are_french_and_have_what_the_lessons_name(french_session):
     with lab.notebook(*french_session) as page:
-        page.get_by_text("Exécution > Exécuter toutes les cellules").wait_for()
+        page.locator("em", has_text="Exécution > Exécuter toutes les cellules").wait_for()
         page.locator(".lm-MenuBar-itemLabel", has_text="Exécution").click()
         assert (
             "Exécuter toutes les cellules" in page.locator(".lm-Menu-itemLabel").all_inner_texts()
@@ -149,7 +149,7 @@ def test_the_lessons_advice_brings_a_student_back_after_a_restart(session):
         lab.restart(page)
         lab.run_cells(page, ["by_hand-check"])
         assert lab.outputs(page)["by_hand-check"][0]["ename"] == "NameError"
-        page.get_by_text("Run > Run All Cells").wait_for()
+        page.locator("em", has_text="Run > Run All Cells").wait_for()
         lab.run_all(page)
         page.get_by_text("shapley.by_hand: correct.").wait_for()
         assert_redraws(page, page.locator(".coursekit-panel").first)

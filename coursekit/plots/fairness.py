@@ -170,7 +170,7 @@ def roc_curves(
     ax.set(
         xlabel=_("false positive rate"), ylabel=_("true positive rate"), xlim=(0, 1), ylim=(0, 1)
     )
-    ax.set_title(_("What does each threshold catch, and at what price?"))
+    ax.set_title(_("What does each threshold catch?"))
     side_legend(ax, lines, names)
     return ax
 

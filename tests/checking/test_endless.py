@@ -2,6 +2,7 @@
 
 import _thread
 import itertools
+import signal
 import subprocess
 import sys
 import threading
@@ -99,6 +100,7 @@ def test_the_stop_button_shows_the_students_line_and_no_traceback():
         _thread.interrupt_main()
         spend(5)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     threads = threading.active_count()
     with pytest.raises(KeyboardInterrupt) as raised:
         check(GCD, interrupted)

@@ -37,7 +37,7 @@ def start(catalogues, notebook):
 
 
 def finish():
-    assert texts or not own, "Nothing was seen."
+    assert texts, "Nothing was seen."
     found = {fault for faults in layouts.values() for fault in faults}
     sentences = [text for text in own if len(text.split()) >= 4]
     for text in (text for text in texts if not any(map(text.startswith, sentences))):

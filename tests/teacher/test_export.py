@@ -9,6 +9,7 @@ import nbformat
 import pytest
 from nbgrader.utils import is_grade, is_solution
 
+from coursekit import language
 from coursekit.locations import course_dir, lesson_notebooks, masters_dir
 from coursekit.teacher.release.export import export
 
@@ -24,9 +25,9 @@ def repository(tmp_path_factory):
 def test_no_solution_or_hidden_test_is_in_it(repository):
     assert not list(repository.rglob("solutions")) and not list(repository.rglob("bundled"))
     notebooks = sorted(repository.rglob("*.ipynb"))
-    assert len(notebooks) == len(lesson_notebooks(course_dir())) + 1
+    assert len(notebooks) == len(language.languages()) * (len(lesson_notebooks(course_dir())) + 1)
     sources = "\n".join(c.source for path in notebooks for c in nbformat.read(path, 4).cells)
-    assert "hidden=True" not in sources and "Rubric" not in sources
+    assert "hidden=True" not in sources and "Rubric" not in sources and "Barème" not in sources
     for master in lesson_notebooks(masters_dir()).values():
         for cell in filter(is_solution, nbformat.read(master, 4).cells):
             solution = cell.source.split("### BEGIN SOLUTION")[1].split("### END SOLUTION")[0]

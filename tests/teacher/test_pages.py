@@ -149,7 +149,7 @@ def test_the_report_lists_every_mistake_and_groups_slips_by_kind(tmp_path, show)
     mistakes = [KnownMistake(f"m{n}", Message(f"Mistake {n}.")) for n in range(12)]
     rows = [row(f"s{n}", "f", mistakes=(mistakes[min(n, 11)],), slips=(sign,)) for n in range(40)]
     rows += [row("ann", "f", slips=(bound, bound, sign)), row("bo", "g", slips=(bound,))]
-    write_report(Folder(tmp_path), [*rows, row("cy", "g")], [])
+    write_report(Folder(tmp_path), [*rows, row("cy", "g")], [], [])
     page = show(tmp_path / "report.html")
     page.get_by_text("Show the 29 names").click()
 

@@ -113,7 +113,7 @@ def root(tmp_path_factory):
     notebooks["lesson's version"] = em("", "from coursekit.mixture import m_step", m_step="")
     notebooks["own exercises"] = em(DENSITY.format(two=3))
     files = {f"{name}/x.ipynb": notebook for name, notebook in notebooks.items()}
-    files["lib/lib/mine.py"] = b"TWO = 2"
+    files["lib/lib/mine.py"] = files["lib in an illustration/lib/mine.py"] = b"TWO = 2"
     files["own exercises/exercises.py"] = b"import builtins\nbuiltins.EXERCISES = 1 / 0"
     assert grade(hand_in(root / "class", files), root / "out", timeout=5).errors == 0
     return root
