@@ -15,6 +15,9 @@ CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 TOKEN = "test-only"
 NOTEBOOK = "window.jupyterapp.shell.currentWidget"
+COUNTS = f"""{NOTEBOOK}.content.widgets.map(cell => cell.model)
+    .filter(c => c.type === 'code' && c.sharedModel.getSource().trim())
+    .map(c => c.executionCount)"""
 PATIENCE = 240_000  # milliseconds; a loaded machine with cold caches is slow
 
 
@@ -86,7 +89,7 @@ def run_all(page):
     """As a student does, with Run > Run All Cells."""
     page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
     # The command returns at the first error, while the cells below it are still waiting.
-    page.wait_for_function("!document.body.innerText.includes('[*]:')")
+    page.wait_for_function(f"{COUNTS}.at(-1)")
 
 
 def restart(page):

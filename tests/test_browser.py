@@ -17,9 +17,6 @@ PICTURE = """async image => {
     return new Uint8Array(await crypto.subtle.digest('SHA-1', bytes)).join();
 }"""
 
-COUNTS = f"""{lab.NOTEBOOK}.content.widgets.map(cell => cell.model)
-    .filter(c => c.type === 'code' && c.sharedModel.getSource().trim())
-    .map(c => c.executionCount)"""
 # For each piece of text, its colour and then the backgrounds behind it, nearest first.
 COLOURS = """card => [...card.querySelectorAll('*')].filter(e => !e.children.length && e.innerText)
     .map(e => {
@@ -91,7 +88,7 @@ def assert_redraws(page, panel):
 def test_run_all_goes_past_the_checks_and_every_widget_redraws(french_session, lesson):
     with lab.notebook(*french_session, f"{lesson}/{lesson}.ipynb") as page:
         lab.run_all(page)
-        counts = page.evaluate(COUNTS)
+        counts = page.evaluate(lab.COUNTS)
         assert counts == list(range(1, len(counts) + 1))
         assert page.locator(".coursekit-card", has_text="pas encore traité").count() >= 5
         shown = [(cell, o) for cell, outputs in lab.outputs(page).items() for o in outputs]

@@ -44,7 +44,9 @@ def run(notebook, folder, *more):
 
 
 def trouble(outputs):
-    return [one for one in outputs if one.output_type == "error" or one.get("name") == "stderr"]
+    """Lesson 10 shows the warning of a collapse on purpose."""
+    found = [one for one in outputs if one.output_type == "error" or one.get("name") == "stderr"]
+    return [one for one in found if "collapsed onto" not in one.get("text", "")]
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +89,8 @@ def test_installing_adds_three_packages_and_changes_none(first_session):
 def test_a_teachers_own_lesson_has_its_exercises_and_data(first_session):
     _, notebook, progress = first_session
     (error,) = [one for cell in notebook.cells for one in trouble(cell.get("outputs", []))]
-    assert error.ename == "CheckFailed" and "Known mistake: repaid" in "".join(error.traceback)
+    assert error.ename == "CheckFailed" and "Known mistake: repaid" in error.evalue
+    assert "coursekit-card" in str(notebook.cells)
     assert "Traceback" not in "".join(error.traceback)
     assert "1 of  2 checks pass; runs from the top" in str(progress)
 
