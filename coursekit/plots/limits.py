@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from coursekit.explain.scales import scale_label
-from coursekit.messages import _, number
+from coursekit.messages import _
 from coursekit.plots.explanations import labels
 from coursekit.plots.style import FAINT, INK, LOWERS, NEUTRAL, RAISES, series_colour
 
@@ -54,9 +54,7 @@ def share_by_background(
     ax = labels.row_axes(ax, [labels.label(name) for name in shares.index], row=0.4)
     ax.barh(range(len(shares)), shares, 0.6, color=np.where(shares > 0, RAISES, LOWERS))
     for row, share in enumerate(shares):
-        labels.write_after(
-            ax, number(share, "+z.2f").replace("-", "\N{MINUS SIGN}"), max(share, 0), row
-        )
+        labels.write_after(ax, labels.typeset(f"{share:+z.2f}"), max(share, 0), row)
     ax.axvline(0, color=INK, linewidth=0.8)
     reach = 1.35 * shares.abs().max() or 1
     ax.set_xlim(-reach, reach)

@@ -30,7 +30,7 @@ def number_format(shares: ArrayLike) -> Callable[..., str]:
         # A base value far larger than the shares needs more digits to differ from a prediction.
         digits = 3 + int(math.log10(max(abs(number) / size, 1)))
         form = f",.{decimals}f" if 1e-3 <= size < 1e7 else f".{digits}g"
-        return _typeset(f"{number:{sign}z{form}}")
+        return typeset(f"{number:{sign}z{form}}")
 
     return write
 
@@ -41,7 +41,7 @@ def value_text(value: Any, most: int = 28) -> str:
     if isinstance(value, Real) and not isinstance(value, bool):
         number = float(value)
         text = f"{number:,.0f}" if 1e3 <= abs(number) < 1e9 else f"{number:z.4g}"
-        return _typeset(text)
+        return typeset(text)
     return _shortened(str(value), most)
 
 
@@ -113,7 +113,7 @@ def caption(ax: Axes, question: str, xlabel: str) -> None:
 def tick_text(number: float, _position: float = 0) -> str:
     """Large numbers are kept short: 200k, 1.5M."""
     unit, suffix = next((each for each in UNITS if abs(number) >= each[0]), (1, ""))
-    return _typeset(f"{number / unit:z.9g}") + suffix
+    return typeset(f"{number / unit:z.9g}") + suffix
 
 
 def write_after(ax: Axes, text: str, x: float, row: float, colour: str = INK) -> None:
@@ -123,7 +123,7 @@ def write_after(ax: Axes, text: str, x: float, row: float, colour: str = INK) ->
     )
 
 
-def _typeset(number: str) -> str:
+def typeset(number: str) -> str:
     return respelt(number).replace("-", "\N{MINUS SIGN}")
 
 
